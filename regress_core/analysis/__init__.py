@@ -1,0 +1,1 @@
+"""Questions asked of fits: paths, influence, checks and comparisons."""

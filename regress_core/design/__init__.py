@@ -1,0 +1,1 @@
+"""A Table and a Preparation to a Design: terms, split, blueprint and moments."""

@@ -1,0 +1,58 @@
+"""The choices that turn a table into a design. They hold no data."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from regress_core.options import Options
+
+MAX_TERMS = 5_000
+MAX_DEGREE = 15
+
+
+def _listed(names: Any) -> Any:
+    return (names,) if isinstance(names, str) else names
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_TERMS)]
+NumberOperation = Literal["log", "sqrt", "shift", "power"]
+DatePart = Literal["year", "month", "weekday", "hour", "days"]
+
+
+class Derived(Options):
+    """A new column: log or root of (column + amount), column + amount, column ** amount, or a
+    part of a date (`days` counts from 1970)."""
+
+    name: str = Field(min_length=1)
+    op: Literal[NumberOperation, DatePart]
+    column: str
+    amount: float = 0.0
+
+
+class RowFilter(Options):
+    """Keeps the rows where `column op value` holds. A date is written as ISO text."""
+
+    column: str
+    op: Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in"]
+    value: float | str | tuple[str, ...]
+
+
+class Preparation(Options):
+    target: str
+    features: Names | None = None
+    categorical: Names = ()
+    reference: dict[str, str] = Field(default={})
+    derived: tuple[Derived, ...] = Field((), max_length=100)
+    filters: tuple[RowFilter, ...] = Field((), max_length=50)
+    exclude: tuple[int, ...] = Field((), max_length=2_000)
+    log_target: bool = False
+    degree: int = Field(1, ge=1, le=MAX_DEGREE)
+    interactions: tuple[Annotated[tuple[str, ...], Field(min_length=2, max_length=4)], ...] = Field(
+        (), max_length=200
+    )
+    missing: Literal["drop", "mean", "median"] = "drop"
+    weights: str | None = None
+    intercept: bool = True
+    scale: Literal["zscore", "zscore-sample", "minmax", "none"] = "zscore"
+    test_size: float = Field(0.2, ge=0, lt=1)
+    seed: int = Field(0, ge=0, lt=2**32)

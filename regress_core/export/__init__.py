@@ -1,0 +1,1 @@
+"""What leaves the product: links, reports, scripts, downloads and shared tables."""

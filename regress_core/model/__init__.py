@@ -1,0 +1,1 @@
+"""The Spec and the Fit: metrics, tuning, inference and prediction."""

@@ -1,0 +1,1 @@
+"""A Design to a Solution: one file per algorithm, listed in the registry."""

@@ -1,0 +1,1 @@
+"""Bytes to a Table: formats, layout, column kinds and samples."""
