@@ -1,15 +1,20 @@
 """A table as it was read: its cells, and what was guessed on the way."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from regress_core.notes import Note
+from regress_core.tables.options import Kind, ReadOptions
+from regress_core.text import say
 
-Kind = Literal["number", "category", "date", "text"]
+__all__ = ["Kind", "Table", "kind_of"]
 
 
 def kind_of(dtype: Any) -> Kind:
@@ -20,7 +25,7 @@ def kind_of(dtype: Any) -> Kind:
     return "date" if dtype.kind == "M" else "text"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """`frame` has unique text names, and its dtypes are the kinds.
 
@@ -30,16 +35,26 @@ class Table:
 
     frame: pd.DataFrame
     notes: tuple[Note, ...] = ()
+    reading: ReadOptions | None = None
+    """The options in effect, guessed or given. Those that did not apply are None."""
+    format: str = "frame"
+    """One of text, xlsx, xlsb, xls, ods, parquet, stata, spss and frame."""
+    sheets: tuple[str, ...] = ()
+    missing_codes: tuple[str, ...] = ()
+    """Values such as "-999" that look like missing-value codes but were read as numbers."""
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        return {name: kind_of(dtype) for name, dtype in self.frame.dtypes.items()}
+        names = self.frame.columns.tolist()
+        return dict(zip(names, map(kind_of, self.frame.dtypes.tolist()), strict=True))
 
     @cached_property
     def digest(self) -> str:
-        """Of every cell, name and kind: caches and links rely on it."""
-        digest = hashlib.sha256(repr(self.kinds).encode())
-        digest.update(pd.util.hash_pandas_object(self.frame).to_numpy().tobytes())
+        """Of every cell, name, kind and row number: caches and links rely on it."""
+        digest = hashlib.sha256(repr((self.kinds, len(self.frame))).encode())
+        for column in (self.frame.index, *(column for _, column in self.frame.items())):
+            for part in _contents(column):
+                digest.update(part)
         return digest.hexdigest()
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,3 +67,41 @@ class Table:
             },
             "notes": [note.to_dict() for note in self.notes],
         }
+
+    def __repr__(self) -> str:
+        rows, columns = self.frame.shape
+        listing = pd.DataFrame(
+            {
+                say("read.summary.kind"): [say(f"read.kind.{k}") for k in self.kinds.values()],
+                say("read.summary.missing"): self.frame.isna().sum(),
+                say("read.summary.distinct"): self.frame.nunique(),
+            }
+        )
+        size = say(
+            "read.summary.size",
+            rows=Note("read.summary.rows", count=rows),
+            columns=Note("read.summary.columns", count=columns),
+        )
+        with pd.option_context("display.unicode.east_asian_width", True):
+            parts = [size, listing.to_string(), "\n".join(f"- {note}" for note in self.notes)]
+        return "\n\n".join(filter(None, parts))
+
+
+def _contents(column: pd.Series | pd.Index) -> Iterator[Any]:
+    """Buffers that together spell out a column, whatever its layout in memory."""
+    kind = kind_of(column.dtype)
+    if kind == "category":
+        yield from _contents(column.array.categories)
+        yield column.array.codes.astype(np.int32)
+    elif kind == "text":
+        cells = pa.chunked_array(pa.array(column.astype("str"), pa.large_string()))
+        yield np.ascontiguousarray(column.isna())
+        for strings in (cells.fill_null("").combine_chunks(),) if len(cells) else ():
+            offsets = np.frombuffer(strings.buffers()[1], np.int64)
+            offsets = offsets[strings.offset :][: len(strings) + 1]
+            yield np.diff(offsets)
+            yield strings.buffers()[2][offsets[0] : offsets[-1]]
+    else:
+        values = np.ascontiguousarray(column.to_numpy())
+        yield values.dtype.str.encode()
+        yield values.view(np.uint8)

@@ -1,0 +1,61 @@
+"""An override for every guess that reading makes."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from regress_core.notes import InputError
+from regress_core.options import Options
+
+Kind = Literal["number", "category", "date", "text"]
+Mark = Literal[".", ","]
+Name = Annotated[str, Field(max_length=1000)]
+Word = Annotated[str, Field(max_length=100)]
+
+WHITESPACE = "whitespace"
+ONE_COLUMN = "none"
+DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+LAST_HEADER_ROW = 10_000
+
+
+class ReadOptions(Options):
+    """How to read a file. None means "guess"; options that a format has no use for are ignored."""
+
+    sheet: Name | None = None
+    """A sheet's name or, when no sheet has that name, its position counted from 1."""
+    encoding: Word | None = None
+    delimiter: Word | None = None
+    """One character or its name; "whitespace" for runs of blanks; "none" for a single column."""
+    decimal: Mark | None = None
+    header_row: Annotated[int, Field(ge=0, le=LAST_HEADER_ROW)] | None = None
+    """The row of names, counted from 1 as a spreadsheet shows it. 0 means there is none."""
+    na_values: Annotated[tuple[Word, ...], Field(max_length=100)] = ()
+    """More markers of a missing value. A number matches however it is spelt."""
+    day_first: bool | None = None
+    units_row: bool | None = None
+    """Whether the row under the names holds units instead of data."""
+    row_names: bool | None = None
+    """Whether a header that is one field short leaves the first column unnamed, as R's does."""
+    keep_totals: bool | None = None
+    keep_comments: bool | None = None
+    """Keep comments, footnotes and repeats of the header as rows of data."""
+    value_labels: bool | None = None
+    """Whether fully labelled Stata and SPSS codes are replaced by their labels."""
+    kinds: Annotated[dict[Name, Kind], Field(max_length=2000)] = Field(default_factory=dict)
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        if given is None:
+            return None
+        spellings = {**DELIMITER_NAMES, r"\t": "\t", r"\s+": WHITESPACE}
+        delimiter = spellings.get(given.lower(), given)
+        usable = len(delimiter) == 1 and delimiter.isascii() and delimiter not in '"\r\n\0'
+        if not usable and delimiter not in (WHITESPACE, ONE_COLUMN):
+            raise InputError("read.bad_delimiter", delimiter=given)
+        return delimiter
+
+    @field_validator("na_values", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: Any) -> Any:
+        return (given,) if isinstance(given, str | int | float) else given or ()
