@@ -2,13 +2,24 @@
 
 import io
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from regress_core.notes import InputError
+from regress_core.tables.codes import likely_codes
+from regress_core.tables.columns import chosen_kinds, convert
+from regress_core.tables.datasets import read_labelled, read_parquet
+from regress_core.tables.delimited import read_delimited
+from regress_core.tables.frames import is_numeric, label, typed_columns
+from regress_core.tables.grid import Grid, data_of
+from regress_core.tables.names import unique_names
 from regress_core.tables.options import ReadOptions
+from regress_core.tables.reading import Reading
+from regress_core.tables.source import format_of, load
 from regress_core.tables.table import Table
+from regress_core.tables.totals import note_subtotals, without_sums
+from regress_core.tables.workbook import read_workbook
 
 
 def read_table(
@@ -18,21 +29,82 @@ def read_table(
     progress: Callable[[float], None] | None = None,
     **options: Any,
 ) -> Table:
-    raw = Path(source).read_bytes() if isinstance(source, str | Path) else source
-    raw = raw if isinstance(raw, bytes) else raw.read()
-    frame = pd.read_csv(io.BytesIO(raw), sep="\t" if b"\t" in raw else ",", float_precision="round_trip")
-    return Table(as_table(frame).frame, reading=ReadOptions.of(**options), format="text")
+    """Read a local path, bytes or a file object, whose format is told from its content.
+
+    `options` are those of ReadOptions. `name` is kept as the Table's name. `progress` is called
+    with fractions that rise to 1.
+    """
+    reading = Reading(ReadOptions.of(**options), progress)
+    if isinstance(source, io.TextIOBase):  # Already decoded; it is loaded as UTF-8.
+        reading.given = reading.given.replace(encoding="utf-8")
+    try:
+        raw = load(source)
+        if not raw:
+            raise InputError("read.empty")
+        file_format = format_of(raw)
+        if file_format in ("parquet", "stata", "spss"):
+            frame = _from_dataset(raw, file_format, reading)
+        else:
+            if file_format == "text":
+                grid = read_delimited(raw, reading)
+            else:
+                grid = read_workbook(raw, file_format, reading)
+            del raw
+            frame = _from_grid(grid, reading)
+        codes = likely_codes(frame, reading)
+    except MemoryError:
+        raise InputError("read.out_of_memory") from None
+    reading.advance(1.0)
+    return Table(
+        frame,
+        tuple(reading.notes),
+        reading=reading.in_effect(),
+        format=file_format,
+        sheets=reading.sheets,
+        missing_codes=codes,
+        name=name,
+    )
 
 
-def as_table(source: Any) -> Table:
+def as_table(source: Any, **options: Any) -> Table:
+    """A Table from a Table, a DataFrame or anything that `read_table` takes.
+
+    A DataFrame is never changed, and its numeric columns are shared without being looked at.
+    """
     if isinstance(source, Table):
         return source
     if not isinstance(source, pd.DataFrame):
-        return read_table(source)
+        return read_table(source, **options)
+    frame = _labelled(source)
+    if not options and all(map(is_numeric, frame.dtypes.tolist())):
+        return Table(frame)
+    reading = Reading(ReadOptions.of(**options))
+    arrays = typed_columns(frame, reading, from_file=False)
+    return Table(pd.DataFrame(arrays, frame.index, copy=False), tuple(reading.notes))
+
+
+def _labelled(source: pd.DataFrame, reading: Reading | None = None) -> pd.DataFrame:
     frame = source.copy(deep=False)
     frame.index = pd.RangeIndex(1, len(frame) + 1)
-    frame.columns = [str(name).strip() for name in frame.columns]
-    for name, dtype in frame.dtypes.items():
-        if dtype.kind not in "fiuM":
-            frame[name] = frame[name].astype("str").astype("category")
-    return Table(frame)
+    given = frame.columns.tolist()
+    if (names := unique_names(map(label, given), reading)) != given:
+        frame.columns = names
+    return frame
+
+
+def _from_dataset(raw: bytes, file_format: str, reading: Reading) -> pd.DataFrame:
+    parquet = file_format == "parquet"
+    frame = read_parquet(raw) if parquet else read_labelled(raw, file_format, reading)
+    if frame.empty:
+        raise InputError("read.no_rows")
+    frame = _labelled(frame, reading)
+    return pd.DataFrame(typed_columns(frame, reading, from_file=True), frame.index, copy=False)
+
+
+def _from_grid(grid: Grid, reading: Reading) -> pd.DataFrame:
+    reading.advance(0.5)
+    columns, rows = data_of(grid, reading)
+    arrays = convert(columns, chosen_kinds(list(columns), reading), rows, reading)
+    frame = without_sums(pd.DataFrame(arrays, rows, copy=False), reading)
+    note_subtotals(frame, reading)
+    return frame

@@ -42,6 +42,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     missing_codes: tuple[str, ...] = ()
     """Values such as "-999" that look like missing-value codes but were read as numbers."""
+    name: str | None = None
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

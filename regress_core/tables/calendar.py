@@ -1,0 +1,99 @@
+"""The usual spellings of one day and of one time of day."""
+
+import datetime as dt
+import re
+from typing import NamedTuple
+
+_MONTH_NAMES = (
+    "january jan januar janvier enero",
+    "february feb februar février febrero",
+    "march mar märz mär mrz mars marzo",
+    "april apr avril abril",
+    "may mai mayo",
+    "june jun juni juin junio",
+    "july jul juli juillet julio",
+    "august aug août agosto",
+    "september sep sept septembre septiembre",
+    "october oct oktober okt octobre octubre",
+    "november nov novembre noviembre",
+    "december dec dezember dez décembre diciembre",
+)
+_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_SPELLINGS = [
+    re.compile(_WEEKDAY + spelling, re.IGNORECASE)
+    for spelling in (
+        r"(?P<year>\d{4})([-/.]) ?(?P<month>\d\d?|[a-z]{3})\2 ?(?P<day>\d\d?)",
+        rf"(?P<first>\d\d?)([-/.]) ?(?P<second>\d\d?)\2 ?{_YEAR}",
+        r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?",
+        r"(?P<year>(?:1[6-9]|2[01])\d\d)[-/](?P<month>\d\d)",
+        r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
+        rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
+        rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+        rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+    )
+]
+_COMPACT = re.compile(r"(?P<year>\d{4})(?:(?P<month>\d\d)(?P<day>\d\d)?)?")
+_CLOCK = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?"
+    r"(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?",
+    re.IGNORECASE,
+)
+# Where the time of day starts. Written for both Python's re and Arrow's RE2.
+DAY_AND_TIME = r"^(?P<day>.*?)(?:(?:T|,? +)(?P<time>[0-9][0-9]?:[0-9][0-9].*))?$"
+LONGEST_DATE = 60
+FIRST_YEAR_OF_1900S = 69
+
+
+class Day(NamedTuple):
+    """A day as it reads under each order; None where it cannot be read so."""
+
+    day_first: dt.date | None = None
+    month_first: dt.date | None = None
+
+
+def read_day(text: str, compact: bool = False) -> Day:
+    """With `compact`, 20240131 and 2024 are days too."""
+    for spelling in (*_SPELLINGS, _COMPACT) if compact else _SPELLINGS:
+        if found := spelling.fullmatch(text):
+            parts = found.groupdict()
+            if "first" in parts:
+                year, first, second = parts["year"], parts["first"], parts["second"]
+                # 1.2.10 is a version or a section more often than a day.
+                if "." in text and len(text) < len("01.02.10") and len(year) == 2 and not compact:
+                    break
+                return Day(_date(year, second, first), _date(year, first, second))
+            day = _date(parts["year"], parts["month"] or "1", parts.get("day") or "1")
+            return Day(day, day)
+    return Day()
+
+
+def _date(year: str, month: str, day: str) -> dt.date | None:
+    century = 0 if len(year) == 4 else 1900 if int(year) >= FIRST_YEAR_OF_1900S else 2000
+    try:
+        return dt.date(century + int(year), _MONTHS.get(month.lower()) or int(month), int(day))
+    except ValueError:
+        return None
+
+
+def read_time(text: str) -> tuple[float, float] | None:
+    """Seconds since midnight, and seconds ahead of UTC. No text is midnight."""
+    if not text:
+        return 0, 0
+    if not (found := _CLOCK.fullmatch(text)):
+        return None
+    hours, minutes, seconds, half, sign, zone_hours, zone_minutes = found.groups("")
+    hour = int(hours) % 12 + (12 if half.lower() == "p" else 0) if half else int(hours)
+    second = float(seconds.replace(",", ".") or 0)
+    if hour > 24 or int(minutes) > 59 or second >= 61:
+        return None
+    ahead = int(zone_hours or 0) * 3600 + int(zone_minutes or 0) * 60
+    return hour * 3600 + int(minutes) * 60 + second, -ahead if sign == "-" else ahead
+
+
+def looks_like_date(cell: str) -> bool:
+    found = re.match(DAY_AND_TIME, cell) if len(cell) <= LONGEST_DATE else None
+    return bool(found and any(read_day(found["day"])) and read_time(found["time"] or ""))

@@ -1,0 +1,102 @@
+"""A column before its kind is known, and its distinct values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from regress_core.tables.spelling import GAPS, PLACEHOLDERS
+
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Cells:
+    text: Any
+    """Arrow strings, plain or dictionary-encoded."""
+    stored: Floats | None = None
+    """The numbers that the source held as numbers; NaN in the other rows."""
+
+    def take(self, rows: slice | Flags) -> Self:
+        text = self.text[rows] if isinstance(rows, slice) else self.text.filter(rows)
+        return replace(self, text=text, stored=None if self.stored is None else self.stored[rows])
+
+
+def flags(condition: Any) -> Flags:
+    """An Arrow condition as a NumPy one, false where it is null."""
+    return np.asarray(condition.fill_null(False))
+
+
+def one_of(text: Any, words: Iterable[str]) -> Any:
+    return pc.is_in(text, pa.array(list(words), pa.string()))
+
+
+def without(text: Any, unwanted: Any) -> Any:
+    return pc.if_else(unwanted, pa.scalar(None, text.type), text)
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column's spellings, trimmed, with null for a gap; and which one each row has."""
+
+    values: Any
+    codes: NDArray[np.integer]
+
+    @classmethod
+    def of(cls, text: Any, markers: Iterable[str]) -> Self:
+        encoded = text.dictionary_encode()
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        values = pc.utf8_trim_whitespace(encoded.dictionary)
+        # Exports write ="007" to stop a spreadsheet from dropping the zeros.
+        if pc.any(pc.starts_with(values, '="')).as_py():
+            values = pc.replace_substring_regex(values, '^="(.*)"$', r"\1")
+        values = without(values, one_of(values, (*GAPS, *markers)))
+        codes = encoded.indices.fill_null(len(values)).to_numpy()
+        return cls(pa.concat_arrays([values, pa.nulls(1, values.type)]), codes)
+
+    def outside(self, rows: Flags) -> Self:
+        """The same column with gaps in these rows."""
+        return replace(self, codes=np.where(rows, len(self.values) - 1, self.codes))
+
+    @cached_property
+    def counts(self) -> NDArray[np.integer]:
+        """Rows per spelling; 0 for gaps."""
+        return np.bincount(self.codes, minlength=len(self.values)) * flags(self.values.is_valid())
+
+    @cached_property
+    def placeholders(self) -> Flags:
+        return flags(one_of(pc.utf8_lower(self.values), PLACEHOLDERS))
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Spellings from all over the column."""
+        used = np.flatnonzero(self.counts)
+        return list(self.values.take(used[:: len(used) // SAMPLE + 1]).to_pylist())
+
+    def first(self, spellings: Flags) -> tuple[int, str]:
+        """The position and the text of the first row with one of these spellings."""
+        position = int(spellings[self.codes].argmax())
+        return position, self.values[int(self.codes[position])].as_py()
+
+    def strays(self, understood: Flags) -> Flags:
+        return ~understood & (self.counts > 0)
+
+    def mostly(self, understood: Flags, stored: int = 0) -> bool:
+        """Whether what is not understood is a few stray words, rather than levels or codes."""
+        words = self.strays(understood) & ~self.placeholders
+        rows, stray_rows = self.counts[understood].sum() + stored, self.counts[words].sum()
+        variety = np.count_nonzero(self.counts[understood]) + stored
+        if stray_rows <= 1:
+            return bool(rows > stray_rows)
+        # "Pending" may fill much of a column of measurements; "3+" among 0, 1, 2 is a level.
+        few_words = words.sum() <= 3 and variety >= 10
+        small = rows + stray_rows <= 20 and stray_rows <= 3 and variety >= 2 * stray_rows
+        return bool(stray_rows <= 0.05 * rows or few_words or small)

@@ -1,0 +1,41 @@
+"""Point out numbers that probably stand for a missing value."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from regress_core.tables.cells import Floats
+from regress_core.tables.reading import Reading
+from regress_core.tables.spelling import spell
+from regress_core.tables.table import kind_of
+
+_LOW_CODES = re.compile(r"-(9+(\.9+)?|9+[78]|8{2,}|7{2,}|[12]00|1000+|32768)")
+_HIGH_CODES = re.compile(r"9{2,}(\.9+)?|9{2,}[78]|8{3,}|32767|65535")
+
+
+def likely_codes(frame: pd.DataFrame, reading: Reading) -> tuple[str, ...]:
+    found: dict[str, dict[str, int]] = {}
+    for name, column in frame.items():
+        if kind_of(column.dtype) == "number":
+            values = column.to_numpy()
+            for code in (_code(values, low=True), _code(values, low=False)):
+                if code is not None:
+                    found.setdefault(spell(code), {})[str(name)] = int((values == code).sum())
+    for text, counts in found.items():
+        cells = sum(counts.values())
+        reading.note("read.missing_code", value=text, columns=list(counts), count=cells)
+    return tuple(found)
+
+
+def _code(values: Floats, low: bool) -> float | None:
+    """A column's least or greatest value, if it is a customary code and far from the rest."""
+    code = float((np.fmin if low else np.fmax).reduce(values))
+    if not (_LOW_CODES if low else _HIGH_CODES).fullmatch(spell(code)):
+        return None
+    rest = values[(values != code) & ~np.isnan(values)]
+    if len(rest) < 3:
+        return None
+    least, most = float(rest.min()), float(rest.max())
+    distance = least - code if low else code - most
+    return code if distance > most - least or (low and least >= 0) else None

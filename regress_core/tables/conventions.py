@@ -1,0 +1,117 @@
+"""Settle the decimal mark and the order of day and month from all that a file shows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress_core.notes import InputError, Note
+from regress_core.tables.cells import Distinct, Flags
+from regress_core.tables.dates import Dates
+from regress_core.tables.numerals import Numerals
+from regress_core.tables.options import Mark
+from regress_core.tables.reading import Reading, excerpt
+
+NAMED_STRAYS = 5
+
+
+def settle_numbers(
+    columns: dict[str, Numerals], point_seen: bool, rows: pd.Index, reading: Reading
+) -> dict[str, Any]:
+    own = {name: column.own_mark() for name, column in columns.items()}
+    seen: set[Mark] = {mark for mark in own.values() if mark}
+    if point_seen:
+        seen.add(".")
+    shared = reading.settle("decimal", min(seen) if len(seen) == 1 else None)
+    arrays, commas, grouped = {}, [], []
+    for name, column in columns.items():
+        torn = not own[name] and all(map(np.any, column.proof.values()))
+        mark = reading.given.decimal or own[name] or (None if torn else shared)
+        if column.doubtful.any():
+            position, value = column.distinct.first(column.doubtful)
+            if not mark and not torn and "." in value and reading.used.get("delimiter") == ",":
+                mark = "."
+            if not mark:
+                raise InputError(
+                    "read.ambiguous_number",
+                    column=name,
+                    row=int(rows[position]),
+                    value=value,
+                    option="decimal",
+                    choices=[".", ","],
+                )
+            if mark not in value:
+                grouped.append((name, value))
+        arrays[name] = column.values(mark or ".")
+        if column.proof[","].any() or (mark == "," and column.doubtful.any()):
+            commas.append(name)
+        _note_strays("read.stray_words", name, column.distinct, column.understood, rows, reading)
+    if commas:
+        reading.note("read.decimal_comma", columns=commas)
+    if grouped:
+        reading.note("read.thousands", columns=[name for name, _ in grouped], value=grouped[0][1])
+    if decorated := [name for name, column in columns.items() if column.decorated.any()]:
+        reading.note("read.signs_dropped", columns=decorated)
+    return arrays
+
+
+def settle_dates(columns: dict[str, Dates], rows: pd.Index, reading: Reading) -> dict[str, Any]:
+    """An array for each column; None for one that mixes the two orders."""
+    given = reading.given.day_first
+    own = {name: column.own_order() for name, column in columns.items()}
+    seen = {order for order in own.values() if order is not None}
+    continental = reading.used.get("decimal") == "," or reading.used.get("delimiter") == ";"
+    arrays: dict[str, Any] = {}
+    orders = set()
+    for name, column in columns.items():
+        distinct = column.distinct
+        order = own[name] if given is None else given
+        proved = any(map(np.any, column.proof.values()))
+        if order is None and proved:
+            one, other = (distinct.first(proof)[1] for proof in column.proof.values())
+            reading.note("read.mixed_dates", column=name, one=one, other=other, option="day_first")
+            arrays[name] = None
+            continue
+        if order is None and len(seen) == 1:
+            order = min(seen)
+        guessed = order is None
+        if order is None:
+            order = column.likely_order(continental)
+        if proved or column.doubtful.any():
+            orders.add(order)
+        if column.doubtful.any() and given is None:
+            position, value = distinct.first(column.doubtful)
+            day = np.datetime_as_string(column.under[order][distinct.codes[position]], "D")
+            reading.note(
+                "read.date_order_guessed" if guessed else "read.date_order",
+                column=name,
+                order=Note("read.day_first" if order else "read.month_first"),
+                value=value,
+                date=str(day),
+            )
+        if column.zones_differ:
+            reading.note("read.time_zones", column=name)
+        dates = column.under[order]
+        _note_strays("read.stray_dates", name, distinct, ~np.isnat(dates), rows, reading)
+        arrays[name] = dates[distinct.codes]
+    if len(orders) == 1:
+        reading.settle("day_first", orders.pop())
+    return arrays
+
+
+def _note_strays(
+    code: str, name: str, distinct: Distinct, understood: Flags, rows: pd.Index, reading: Reading
+) -> None:
+    strays = distinct.strays(understood)
+    if not strays.any():
+        return
+    positions = np.flatnonzero(strays[distinct.codes])
+    # The first row of each different word comes before the repeats of any.
+    firsts = np.sort(np.unique(distinct.codes[positions], return_index=True)[1])
+    named = positions if len(positions) <= NAMED_STRAYS else positions[firsts[:NAMED_STRAYS]]
+    words = distinct.values.take(distinct.codes[named]).to_pylist()
+    cells = [
+        Note("read.cell", value=excerpt(word), row=int(row))
+        for word, row in zip(words, rows[named], strict=True)
+    ]
+    reading.note(code, column=name, count=len(positions), cells=cells)

@@ -1,0 +1,87 @@
+"""Formats whose columns have types: Parquet, Stata and SPSS."""
+
+import io
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regress_core.tables import limits
+from regress_core.tables.reading import Reading
+from regress_core.tables.source import parsing
+from regress_core.tables.spelling import spell
+
+
+def read_parquet(raw: bytes) -> pd.DataFrame:
+    import pyarrow.parquet as pq
+
+    with parsing("parquet"):
+        file = pq.ParquetFile(pa.BufferReader(raw))
+        about = file.metadata
+        limits.check_shape(about.num_rows, about.num_columns)
+        groups = [about.row_group(number) for number in range(about.num_row_groups)]
+        values = sum(g.column(n).num_values for g in groups for n in range(g.num_columns))
+        limits.check_shape(values, 1)
+        limits.check_unpacked(sum(group.total_byte_size for group in groups))
+        # Repeated text is stored once, so its full size shows only in its dictionary form.
+        schema = file.schema_arrow
+        texts = [field.name for field in schema if _is_text(field.type)]
+        table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read()
+        limits.check_unpacked(sum(map(_spelt_out_size, table.columns)))
+        table = table.cast(schema)
+        table.validate(full=True)
+        frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
+    # pandas stores an unnamed index as a column; it holds data only when it is not row numbers.
+    for name in [name for name in frame.columns if name.startswith("__index_level_")]:
+        numbers = frame[name].dtype.kind in "iu"
+        frame = frame.drop(columns=name) if numbers else frame.rename(columns={name: ""})
+    return frame
+
+
+def _is_text(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+
+
+def _spelt_out_size(column: Any) -> int:
+    if not pa.types.is_dictionary(column.type) or not _is_text(column.type.value_type):
+        return int(column.nbytes)
+    lengths = (pc.binary_length(part.dictionary).take(part.indices) for part in column.chunks)
+    return sum(pc.sum(part).as_py() or 0 for part in lengths)
+
+
+def read_labelled(raw: bytes, file_format: str, reading: Reading) -> pd.DataFrame:
+    """A Stata or SPSS file. The missing values that it declares are gaps."""
+    import pyreadstat
+
+    reader = pyreadstat.read_dta if file_format == "stata" else pyreadstat.read_sav
+
+    def read(**options: Any) -> Any:
+        return reader(io.BytesIO(raw), encoding=reading.given.encoding, **options)
+
+    with parsing(file_format):
+        about = read(metadataonly=True)[1]
+        # A file that does not state its length spends at least a byte on each cell.
+        rows = about.number_rows or len(raw) // max(about.number_columns, 1)
+        limits.check_shape(rows, about.number_columns)
+        frame, about = read(dates_as_pandas_datetime=True)
+    if reading.given.encoding:
+        reading.used["encoding"] = reading.given.encoding
+    numbers = {name.casefold() for name, kind in reading.given.kinds.items() if kind == "number"}
+    labelled = {
+        name: labels
+        for name, labels in about.variable_value_labels.items()
+        if name.casefold() not in numbers and _names_every_value(frame[name], labels)
+    }
+    if labelled and reading.settle("value_labels", True):
+        for name, labels in labelled.items():
+            frame[name] = frame[name].map(labels).astype("category")
+        reading.note("read.value_labels", columns=list(labelled))
+    return frame
+
+
+def _names_every_value(column: pd.Series, labels: dict[Any, str]) -> bool:
+    """A scale with only its ends labelled, or with labels such as "12", stays a number."""
+    values = [value for value in column.dropna().unique() if value != ""]
+    named = all(value in labels for value in values)
+    return named and any(labels[value].strip() != spell(value) for value in values)

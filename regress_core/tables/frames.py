@@ -1,0 +1,92 @@
+"""Give a DataFrame's columns the dtypes of a Table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from regress_core.tables.cells import Cells
+from regress_core.tables.columns import chosen_kinds, convert, without_markers
+from regress_core.tables.options import Kind
+from regress_core.tables.reading import Reading
+from regress_core.tables.spelling import spell, stored_number
+from regress_core.tables.table import kind_of
+
+
+def is_numeric(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
+
+
+def label(name: Any) -> str:
+    if isinstance(name, tuple):
+        return " ".join(filter(None, map(spell, name)))
+    return spell(name)
+
+
+def typed_columns(frame: pd.DataFrame, reading: Reading, from_file: bool) -> dict[str, Any]:
+    """A caller's numbers are passed through untouched; a file's are tidied as in any file."""
+    kinds = chosen_kinds(frame.columns.tolist(), reading)
+    arrays: dict[str, Any] = {}
+    unread: dict[str, Cells] = {}
+    for name, column in frame.items():
+        arrays[name] = array = _typed(column)
+        kind: Kind | None = None if array is None else kind_of(array.dtype)
+        if kind == "category" and reading.given.na_values:
+            kinds.setdefault(name, kind)
+            kind = None
+        if kind is None or kinds.get(name, kind) != kind:
+            unread[name] = _cells(column)
+        elif kind == "number" and (from_file or reading.given.na_values):
+            arrays[name] = without_markers(np.asarray(array), reading)
+    return arrays | convert(unread, kinds, frame.index, reading)
+
+
+def _typed(column: pd.Series) -> Any:
+    """The column as a Table holds it, or None if its cells must be read as text."""
+    dtype = column.dtype
+    if is_numeric(dtype):
+        return column
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _categorical(column.array)
+    if isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype):
+        return _categorical(pd.Categorical(column.astype(object)))
+    if dtype.kind == "b":
+        return _categorical(pd.Categorical(column))
+    if dtype.kind in "fiu":
+        return column.to_numpy(float, na_value=np.nan) if column.hasnans else column.to_numpy()
+    if isinstance(dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp().to_numpy()
+    if dtype.kind == "M":
+        zoned = getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None)
+        return (column.dt.tz_localize(None) if zoned else column).astype("M8[us]").to_numpy()
+    if dtype.kind == "m":
+        return column.dt.total_seconds().to_numpy(float, na_value=np.nan)
+    return None
+
+
+def _categorical(given: Any) -> pd.Categorical:
+    """Levels as stripped strings, in sorted order, without those that no row has."""
+    used = np.bincount(given.codes.astype(np.intp) + 1, minlength=len(given.categories) + 1)[1:]
+    names = [
+        (spell(level).strip() or None) if rows else None
+        for level, rows in zip(given.categories.tolist(), used, strict=True)
+    ]
+    codes, levels = pd.factorize(pd.Index(names, dtype="str"), sort=True)
+    return pd.Categorical.from_codes(np.append(codes, -1)[given.codes], levels, validate=False)
+
+
+def _cells(column: pd.Series) -> Cells:
+    if isinstance(column.dtype, pd.StringDtype):
+        return Cells(pa.chunked_array(pa.array(column.array, pa.large_string())))
+    try:
+        codes, distinct = pd.factorize(column)
+    except (TypeError, pa.ArrowException):  # Lists and dictionaries cannot be hashed.
+        codes, distinct = pd.factorize(column.astype(object).map(str, na_action="ignore"))
+    values = distinct.tolist()
+    spelt = [spell(value).encode(errors="replace") for value in values]
+    text = pa.DictionaryArray.from_arrays(
+        pa.array(codes, pa.int32(), mask=codes < 0), pa.array(spelt, pa.large_string())
+    )
+    stored = np.array([*map(stored_number, values), np.nan])
+    return Cells(text, None if np.isnan(stored).all() else stored[codes])

@@ -1,0 +1,182 @@
+"""The cells under the header, and which of their rows and columns are data."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from regress_core.notes import InputError
+from regress_core.tables.cells import Cells, Flags, flags
+from regress_core.tables.header import Row, filled
+from regress_core.tables.names import unique_names
+from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.spelling import is_comment, look_of
+from regress_core.tables.totals import is_total_label
+
+TAIL_ROWS = 40
+_SENTENCE = re.compile(r"^[*†(（©]|[:：]|\S+ \S+ \S+ \S+|\.$|^(?i:source|note|end)s?\b")
+
+
+@dataclass
+class Grid:
+    """Rows are addressed by their place in the grid, from 0."""
+
+    header: Row | None
+    columns: list[Cells]
+    first_row: int
+    width: int
+    """How many columns the header accounts for."""
+    short: list[int] = field(default_factory=list)
+    long: dict[int, str] = field(default_factory=dict)
+    """The text of rows that have more cells than the grid has columns."""
+    aligned: bool = True
+    """Whether an empty cell keeps its place, as it does not between runs of blanks."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].text)
+
+    def row(self, place: int) -> Row:
+        return [(column.text[int(place)].as_py() or "").strip() for column in self.columns]
+
+    def rows_of(self, wanted: Row, start: int = 0) -> Flags:
+        """The rows whose cells from column `start` on are `wanted`, then blanks."""
+        places = np.arange(len(self))
+        for number, column in enumerate(self.columns[start:]):
+            cell = wanted[number].strip() if number < len(wanted) else ""
+            if len(places):
+                text = column.text if len(places) == len(self) else column.text.take(places)
+                places = places[_holds(text, cell)]
+        return self.marked(places)
+
+    def marked(self, places: Any) -> Flags:
+        rows = np.zeros(len(self), bool)
+        rows[places] = True
+        return rows
+
+    def numbers(self, rows: Flags) -> list[int]:
+        return list((np.flatnonzero(rows) + self.first_row).tolist())
+
+
+def _holds(text: Any, cell: str) -> Flags:
+    if cell:
+        return flags(pc.equal(pc.utf8_trim_whitespace(text), cell))
+    return flags(text.is_null()) | flags(pc.utf8_is_space(text))
+
+
+def _is_empty(column: Cells) -> bool:
+    return all(_holds(text, "").all() for text in (column.text[:100], column.text))
+
+
+def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
+    """The named columns without the rows that are not data, and the numbers of those that are."""
+    long = grid.marked(list(grid.long))
+    if grid.width < len(grid.columns):
+        long |= ~grid.rows_of([], grid.width)
+    short = grid.marked(grid.short)
+    blank = grid.rows_of([]) & ~long
+    keep = ~blank
+    _set_aside_remarks(grid, keep, short | long, reading)
+    _set_aside_totals(grid, keep, reading)
+    _check_lengths(grid, short & keep, long & keep, reading)
+    if not keep.any():
+        raise InputError("read.no_rows")
+
+    places = np.flatnonzero(keep)
+    start, stop = int(places[0]), int(places[-1]) + 1
+    rows = slice(start, stop) if stop - start == len(places) else keep
+    header = [*(grid.header or ()), *[""] * len(grid.columns)]
+    named = []
+    grid.columns.reverse()
+    for name in header[: len(grid.columns)]:
+        column = grid.columns.pop().take(rows)
+        if name.strip() or not _is_empty(column):
+            named.append((name, column))
+    names = unique_names((name for name, _ in named), reading)
+    columns = {name: column for name, (_, column) in zip(names, named, strict=True)}
+    return columns, pd.Index(places + grid.first_row)
+
+
+def _set_aside_remarks(grid: Grid, keep: Flags, ragged: Flags, reading: Reading) -> None:
+    """Comments, footnotes, and the header again where files were joined."""
+    remarks = grid.marked(_footnotes(grid, keep, ragged))
+    first = grid.columns[0].text
+    signed = flags(pc.starts_with(first, "#")) | flags(pc.starts_with(first, "//"))
+    if signed.any():
+        spaced = flags(pc.match_substring_regex(first, "^(#+|//)( |$)"))
+        alone = grid.rows_of([], 1) & (len(grid.columns) > 1)
+        for place in np.flatnonzero(signed & (ragged | alone | spaced)):
+            cell, *rest = grid.row(place)
+            wordy = ragged[place] or "number" not in map(look_of, rest)
+            remarks[place] |= is_comment(cell) and wordy
+    if grid.header and filled(grid.header) > 1:
+        remarks |= grid.rows_of(grid.header)
+    if remarks.any() and not reading.settle("keep_comments", False):
+        keep &= ~remarks
+        text = excerpt(*grid.row(int(remarks.argmax())))
+        rows = grid.numbers(remarks)
+        reading.note("read.remarks", count=len(rows), rows=rows, text=text)
+
+
+def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
+    places = np.flatnonzero(keep)[-TAIL_ROWS:].tolist()
+    if not places or (len(grid.columns) == 1 and not ragged[places[-1]]):
+        return []
+    tail: list[tuple[int, str]] = []
+    for place in reversed(places[1:]):
+        cells = [cell for cell in grid.row(place) if cell]
+        looks = [look_of(cell) for cell in cells]
+        if not cells or looks[0] != "word":
+            break
+        prose = ragged[place] and 2 * looks.count("word") > len(looks)
+        prose = prose and (not grid.aligned or bool(_SENTENCE.search(cells[0])))
+        if not (len(cells) == 1 or prose or cells[0].endswith((":", "："))):
+            break
+        tail.insert(0, (place, " ".join(cells)))
+    # A name with nothing beside it is a row of gaps, unless it is set apart or reads as a note.
+    for count, (place, text) in enumerate(tail):
+        above = grid.row(place - 1)
+        lead = next((n for n, cell in enumerate(grid.row(place)) if cell), 0)
+        apart = not keep[place - 1] or any(map(is_total_label, above))
+        if apart or look_of(above[lead]) in ("number", "date") or _SENTENCE.search(text):
+            return [place for place, _ in tail[count:]]
+    return []
+
+
+def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
+    totals = []
+    for place in np.flatnonzero(keep)[1:][:-7:-1]:
+        row = grid.row(place)
+        lead = next((n for n, cell in enumerate(row) if look_of(cell) == "word"), None)
+        if lead is None or not is_total_label(row[lead]):
+            break
+        # A label that recurs above is a level, such as an "average" rating.
+        column = grid.columns[lead].text
+        if _holds(column[:place], row[lead]).any():
+            break
+        if "number" in map(look_of, row[:lead]) and not is_total_label(row[lead], surely=True):
+            break
+        totals.append((int(place), row[lead]))
+    if totals and not reading.settle("keep_totals", False):
+        for place, label in reversed(totals):
+            keep[place] = False
+            reading.note("read.totals", row=place + grid.first_row, label=excerpt(label))
+
+
+def _check_lengths(grid: Grid, short: Flags, long: Flags, reading: Reading) -> None:
+    if long.any():
+        place = int(long.argmax())
+        raise InputError(
+            "read.all_rows_too_long" if long.mean() > 0.5 else "read.row_too_long",
+            row=place + grid.first_row,
+            columns=grid.width,
+            text=grid.long.get(place) or excerpt(*grid.row(place)),
+        )
+    if short.any():
+        rows = grid.numbers(short)
+        if not grid.aligned:
+            text = excerpt(*grid.row(int(short.argmax())))
+            raise InputError("read.row_too_short", row=rows[0], columns=grid.width, text=text)
+        reading.note("read.short_rows", count=len(rows), rows=rows)

@@ -1,0 +1,184 @@
+"""Find the row of names among titles, comments and units."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from regress_core.notes import InputError
+from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.spelling import Look, is_comment, look_of
+
+Row = list[str]
+HEAD_ROWS = 120
+PROFILED_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row | None
+    start: int
+    """How many rows come before the data."""
+
+
+def head_of(rows: Iterable[Row], reading: Reading) -> list[Row]:
+    """Enough of the first rows to see the layout, however long the comments run."""
+    head, wanted = [], HEAD_ROWS + (reading.given.header_row or 0)
+    for row in rows:
+        head.append(row)
+        wanted -= bool(filled(row)) and not is_comment(row[0])
+        if not wanted or len(head) == 10_000 + HEAD_ROWS:
+            break
+    return head
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_layout(head: list[Row], reading: Reading) -> Layout:
+    if not any(map(filled, head)):
+        raise InputError("read.empty")
+    given = reading.given.header_row
+    if given and (given > len(head) or not filled(head[given - 1])):
+        raise InputError("read.bad_header_row", row=given)
+    body = _Body(head[given:] if given and any(map(filled, head[given:])) else head)
+    found, first_data = _search(head, body)
+    number = reading.settle("header_row", 0 if found is None else found + 1)
+    if number:
+        top = number - 1
+    else:
+        top = min(first_data, len(head) if found is None else found)
+    if above := [row for row in head[:top] if filled(row)]:
+        reading.note("read.titles", count=len(above), text=excerpt(*above[0]))
+    if not number:
+        if given is None:
+            reading.note("read.no_header")
+        return Layout(None, top)
+    header = body.uncommented(head[top])
+    below = next((n for n in range(number, len(head)) if filled(head[n])), None)
+    if below is not None and reading.settle("units_row", body.holds_units(head[below])):
+        reading.note("read.units", row=below + 1, text=excerpt(*head[below]))
+        return Layout(header, below + 1)
+    return Layout(header, number)
+
+
+class _Body:
+    """What the rows of data look like, judged from the later part of the head."""
+
+    def __init__(self, head: list[Row]) -> None:
+        rows = [row for row in head if filled(row) and not is_comment(row[0])] or head
+        wide = [row for row in rows if filled(row) > 1]
+        rows = wide if 3 * len(wide) > len(rows) else rows
+        self.rows = rows[len(rows) // 2 :][-PROFILED_ROWS:]
+        self.fields = Counter(map(len, self.rows)).most_common(1)[0][0]
+        self.width = 0
+        self.values: dict[int, Look] = {}
+        for place in range(self.fields):
+            looks = Counter(look_of(row[place]) for row in self.rows if place < len(row))
+            self.width += looks.total() > looks["blank"]
+            look: Look = "number" if looks["number"] >= looks["date"] else "date"
+            if looks[look] >= max(looks["word"], 1):
+                self.values[place] = look
+
+    def uncommented(self, row: Row) -> Row:
+        """A header as NumPy writes it, behind a comment sign."""
+        if row[0].strip() == "#" and len(row) > self.fields:
+            return row[1:]
+        return [re.sub(r"^# +(?!of )(?=\S)", "", row[0]), *row[1:]]
+
+    def split(self, row: Row) -> tuple[list[str], list[str]]:
+        """The cells above columns of values: those that are words, and those that are values."""
+        words, values = [], []
+        for place, expected in self.values.items():
+            look = look_of(row[place]) if place < len(row) else "blank"
+            if look == expected:
+                values.append(row[place].strip())
+            elif look not in ("blank", "gap"):
+                words.append(row[place].strip())
+        return words, values
+
+    def names_in(self, row: Row) -> int:
+        """How many columns of values this row could name; 0 for a row of data."""
+        if len(row) == self.fields - 1 and not self.split(row)[1]:
+            row = ["", *row]  # R leaves out the name of its first column.
+        words, values = self.split(row)
+        if values and self._are_labels(values):
+            return len(words) + len(values)
+        leads = bool(words) and words[0] == row[0].strip()
+        return len(words) if leads or len(words) >= len(values) else 0
+
+    def _are_labels(self, values: list[str]) -> bool:
+        """Years, or evenly spaced whole numbers, above data that are not."""
+        below = [self.split(row)[1] for row in self.rows[-5:]]
+        if _are_years(values):
+            if len(values) == 1:
+                return not any(re.fullmatch(r"[12]\d{3}", cell) for row in below for cell in row)
+            return not any(map(_are_years, below))
+        if not _are_steps(values) or any(map(_are_steps, below)):
+            return False
+        fractions = all(not cell.isdecimal() for row in below for cell in row[-len(values) :])
+        return len(values) >= 5 or (values[:2] == ["0", "1"] and fractions)
+
+    def holds_units(self, row: Row) -> bool:
+        words, values = self.split(row)
+        if values or not words or is_comment(row[0]):
+            return False
+        bracketed = words[0][0] in "([（"
+        alone = filled(row) == 1 and self.width > 1 and 0 not in self.values
+        return len(words) > 1 or bracketed or alone
+
+
+def _are_years(cells: list[str]) -> bool:
+    years = all(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in cells)
+    return bool(cells) and years and sorted(set(cells)) in (cells, cells[::-1])
+
+
+def _are_steps(cells: list[str]) -> bool:
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(cells)}
+    return len(steps) == 1 and steps.pop() > 0
+
+
+def _search(head: list[Row], body: _Body) -> tuple[int | None, int]:
+    """The places of the header, if any, and of the first row of data."""
+    candidates: list[tuple[tuple[Any, ...], int]] = []
+    first_data = None
+    for place, row in enumerate(head):
+        if not filled(row):
+            continue
+        comment, row = is_comment(row[0]), body.uncommented(row)
+        # An index column is often left unnamed.
+        wide = 2 * (filled(row) + (not row[0].strip())) > body.width
+        if not wide or (comment and len(row) != body.fields):
+            continue
+        names = body.names_in(row)
+        followed = place + 1 < len(head) and bool(filled(head[place + 1]))
+        captions = comment or row[0].rstrip().endswith((":", "："))
+        if names or not body.values:
+            fits = len(row) <= body.fields
+            rank = (names, not captions, fits, min(filled(row), body.width), followed, -place)
+            candidates.append((rank, place))
+        elif not captions:
+            first_data = place if first_data is None else first_data
+            # A narrow row, or one that stands alone, may be a property such as "Year, 2024".
+            if (followed and filled(row) >= body.width) or place > first_data + 5:
+                break
+    if not candidates:
+        return None, _first_data(head, first_data)
+    rank, place = max(candidates)
+    after_data = first_data is not None and first_data < place
+    if after_data and 2 * rank[0] <= len(body.values):
+        return None, _first_data(head, first_data)
+    return place, place + 1
+
+
+def _first_data(head: list[Row], place: int | None) -> int:
+    """Rows just above the first full row are data too, if they open with a value."""
+    place = place or 0
+    while place and head[place - 1] and look_of(head[place - 1][0]) != "word":
+        place -= 1
+    return place

@@ -1,0 +1,48 @@
+"""How much can be read. Each size is counted before the memory for it is asked for."""
+
+import os
+
+from regress_core.notes import InputError
+
+MB = 2**20
+FILE_VARIABLE = "REGRESS_MAX_FILE_MB"
+DEFAULT_FILE_MB = 200
+UNPACKED_PER_FILE_BYTE = 5
+CELLS_PER_FILE_MB = 500_000
+# A spreadsheet cell takes about ten times the memory of a cell of text.
+SHEET_CELLS_PER_FILE_MB = 100_000
+MAX_COLUMNS = 20_000
+
+
+def file_mb() -> int:
+    given = os.environ.get(FILE_VARIABLE, "").strip() or str(DEFAULT_FILE_MB)
+    if not given.isdecimal() or int(given) == 0:
+        raise InputError("read.bad_limit", variable=FILE_VARIABLE, value=given)
+    return int(given)
+
+
+def check_file(size: int) -> None:
+    if size > file_mb() * MB:
+        raise InputError("read.file_too_big", limit=file_mb(), variable=FILE_VARIABLE)
+
+
+def check_unpacked(size: int) -> None:
+    limit = file_mb() * UNPACKED_PER_FILE_BYTE
+    if size > limit * MB:
+        raise InputError("read.unpacks_too_big", limit=limit, variable=FILE_VARIABLE)
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError("read.too_many_columns", columns=columns, limit=MAX_COLUMNS)
+    _check_cells("read.too_many_cells", rows, columns, CELLS_PER_FILE_MB)
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    _check_cells("read.sheet_too_big", rows, columns, SHEET_CELLS_PER_FILE_MB)
+
+
+def _check_cells(code: str, rows: int, columns: int, per_mb: int) -> None:
+    limit = file_mb() * per_mb
+    if rows * columns > limit:
+        raise InputError(code, rows=rows, columns=columns, limit=limit, variable=FILE_VARIABLE)

@@ -1,0 +1,163 @@
+"""Read a column's cells as numbers, under each decimal mark."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regress_core.tables.cells import SAMPLE, Cells, Distinct, Flags, Floats, flags, one_of, without
+from regress_core.tables.options import Mark
+from regress_core.tables.spelling import (
+    DECORATION,
+    GAPS,
+    LOOKALIKES,
+    OTHER_MARK,
+    marks_of,
+    number_pattern,
+)
+
+EXACT_INTEGERS = 2.0**53
+# One cell in ten spelt the other way is a second convention, not a slip.
+CLEAR_MAJORITY = 0.9
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A column of numbers spelt as programs write them."""
+
+    values: Any
+    has_point: bool
+    proves_point: bool
+    """Some cell, such as 0.5, cannot be read with a thousands point."""
+
+
+def read_plain(cells: Cells) -> Plain | None:
+    """The fast way, for clean columns: one correctly rounded cast."""
+    text = cells.text
+    if cells.stored is not None or pa.types.is_dictionary(text.type):
+        return None
+    head = text[:SAMPLE]
+    tidy_head = _tidied(head)
+    if _cast(tidy_head) is None:
+        return None
+    values = _cast(text) if head.equals(tidy_head) else None
+    if values is None and (values := _cast(text := _tidied(text))) is None:
+        return None
+    values = values.to_numpy(zero_copy_only=False)
+    if any(cell and marks_of(cell) == ["."] for cell in tidy_head.to_pylist()):
+        return Plain(values, has_point=True, proves_point=True)
+    if pc.any(pc.match_substring(text, ".")).as_py():
+        return Plain(values, has_point=True, proves_point=False)
+    if _zero_padded(text):
+        return None
+    return Plain(_long_integers(text, values), has_point=False, proves_point=False)
+
+
+def _tidied(text: Any) -> Any:
+    trimmed = pc.ascii_trim_whitespace(text)
+    return without(trimmed, one_of(trimmed, GAPS))
+
+
+def _cast(text: Any, to: Any = None) -> Any:
+    try:
+        return text.cast(to or pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+def _zero_padded(text: Any) -> bool:
+    zero_first = text.filter(pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0")))
+    return bool(pc.any(pc.ascii_is_decimal(zero_first)).as_py())
+
+
+def _long_integers(text: Any, values: Floats) -> Any:
+    """Keep every digit of whole numbers too long for a float, where 64 bits can."""
+    if text.null_count or not (np.abs(values) >= EXACT_INTEGERS).any():
+        return values
+    exact = _cast(text, pa.int64())
+    return values if exact is None else exact.to_numpy(zero_copy_only=False)
+
+
+def narrowed(values: Any) -> Any:
+    """Infinities become gaps, and whole numbers without gaps become integers."""
+    if values.dtype.kind != "f" or not len(values):
+        return values
+    if np.isinf(values).any():
+        return np.where(np.isinf(values), np.nan, values)
+    whole = all((part == np.rint(part)).all() for part in (values[:SAMPLE], values))
+    return values.astype(np.int64) if whole and np.abs(values).max() < EXACT_INTEGERS else values
+
+
+class Numerals:
+    """A column of numbers spelt as people write them: 1.234,5 and $1,200 and (12%)."""
+
+    def __init__(self, distinct: Distinct, stored: Floats | None, only: Mark | None) -> None:
+        self.stored = stored
+        self.distinct = distinct if stored is None else distinct.outside(~np.isnan(stored))
+        self.text = _in_ascii(without(distinct.values, self.distinct.counts == 0))
+        self.under = {
+            mark: np.full(len(self.text), np.nan)
+            if only not in (None, mark)
+            else _values(self.text, mark)
+            for mark in OTHER_MARK
+        }
+        point, comma = ~np.isnan(self.under["."]), ~np.isnan(self.under[","])
+        self.understood = point | comma
+        self.doubtful = point & comma & (self.under["."] != self.under[","])
+        self.proof: dict[Mark, Flags] = {".": point & ~comma, ",": comma & ~point}
+
+    @property
+    def convincing(self) -> bool:
+        stored = 0 if self.stored is None else np.count_nonzero(~np.isnan(self.stored))
+        codes = not any(map(np.any, self.proof.values())) and _zero_padded(self.text)
+        return not codes and self.distinct.mostly(self.understood, int(stored))
+
+    @property
+    def decorated(self) -> Flags:
+        return self.understood & self._matching("[^-+0-9.,eE ']")
+
+    def own_mark(self) -> Mark | None:
+        """The decimal mark that this column shows by itself."""
+        votes = {mark: self.distinct.counts[proof].sum() for mark, proof in self.proof.items()}
+        if total := sum(votes.values()):
+            return next((m for m, n in votes.items() if n >= CLEAR_MAJORITY * total), None)
+        if not self.doubtful.any():
+            return None
+        # Nobody writes 1,250 beside a bare 950 to mean decimals, and prices do not have three.
+        priced = self._matching("[$€£¥￥₹]")[self.doubtful].all()
+        padded = self._matching("[.,][0-9][0-9]0")[self.doubtful].any()
+        if priced or (padded and self._matching("^-?[0-9]{3}$").any()):
+            commas = self._matching(",")[self.doubtful]
+            return "." if commas.all() else None if commas.any() else ","
+        return None
+
+    def values(self, mark: Mark) -> Floats:
+        """A cell that only the other mark can explain has one meaning too, so it is kept."""
+        chosen, other = self.under[mark], self.under[OTHER_MARK[mark]]
+        values = np.where(np.isnan(chosen), other, chosen)[self.distinct.codes]
+        if self.stored is None:
+            return values
+        return np.where(np.isnan(self.stored), values, self.stored)
+
+    def _matching(self, pattern: str) -> Flags:
+        return flags(pc.match_substring_regex(self.text, pattern))
+
+
+def _in_ascii(text: Any) -> Any:
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:
+        for lookalike, plain in LOOKALIKES.items():
+            text = pc.replace_substring(text, lookalike, plain)
+    return text
+
+
+def _values(text: Any, mark: Mark) -> Floats:
+    """NaN where a cell is no number under this mark."""
+    text = without(text, pc.invert(pc.match_substring_regex(text, number_pattern(mark))))
+    digits = pc.utf8_trim(text, DECORATION)
+    for grouping in (OTHER_MARK[mark], " ", "'"):
+        digits = pc.replace_substring(digits, grouping, "")
+    size = pc.replace_substring(digits, mark, ".").cast(pa.float64()).to_numpy(False)
+    negative = flags(pc.match_substring_regex(text, "^[^0-9]*[-(]|-$"))
+    return np.where(negative, -size, size)

@@ -1,0 +1,66 @@
+"""Recognise rows that sum up the others."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.table import kind_of
+
+_TOTAL = (
+    r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|summe|gesamt(summe|ergebnis)?"
+    r"|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
+)
+_SUMMARY = r"average|avg\.?|mean|median|std\.? ?dev\.?|mittelwert|moyenne|平均值?|均值"
+FEWEST_SUMMED_ROWS = 3
+
+
+def is_total_label(cell: str, surely: bool = False) -> bool:
+    """With `surely`, only words that are unlikely as a level count."""
+    pattern = _TOTAL if surely else f"{_TOTAL}|{_SUMMARY}"
+    return bool(re.fullmatch(pattern, cell.strip(" :：*"), re.IGNORECASE))
+
+
+def without_sums(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """Drop a last row that has no telling label but equals the sums of the rows above."""
+    if _ends_in_sums(frame) and not reading.settle("keep_totals", False):
+        reading.note("read.sums", row=int(frame.index[-1]))
+        frame = frame.iloc[:-1].copy(deep=False)
+        for name, dtype in frame.dtypes.items():
+            if kind_of(dtype) == "category":
+                frame[name] = frame[name].cat.remove_unused_categories()
+    return frame
+
+
+def _ends_in_sums(frame: pd.DataFrame) -> bool:
+    if len(frame) <= FEWEST_SUMMED_ROWS:
+        return False
+    matches = misses = 0
+    unlabelled = False
+    for _, column in frame.items():
+        if pd.isna(last := column.iloc[-1]):
+            unlabelled = True
+        elif kind_of(column.dtype) == "number":
+            above = column.to_numpy()[:-1]
+            with np.errstate(all="ignore"):
+                equal = abs(np.nansum(above, dtype=float) - last) <= 1e-9 * abs(last)
+            # A column of zeros, or one that only this row and one other fill, proves nothing.
+            matches += bool(equal and last and np.count_nonzero(above > 0) >= FEWEST_SUMMED_ROWS)
+            misses += not equal
+            if misses > 1:
+                return False
+        elif isinstance(last, str):
+            unlabelled |= is_total_label(last.split(" ")[0], surely=True)
+    # Small whole numbers add up by chance, so a short table needs more evidence.
+    return matches >= 2 + misses - unlabelled + (len(frame) < 8 and not unlabelled)
+
+
+def note_subtotals(frame: pd.DataFrame, reading: Reading) -> None:
+    """Totals among the data may be wanted, so they stay, but they are pointed out."""
+    for name, column in frame.iloc[:, :3].items():
+        if kind_of(column.dtype) == "category" and len(column.cat.categories) <= 1000:
+            labels = [level for level in column.cat.categories if is_total_label(level, True)]
+            if labels and not reading.given.keep_totals:
+                rows = frame.index[column.isin(labels)].tolist()
+                reading.note("read.subtotals", column=name, label=excerpt(labels[0]), rows=rows)

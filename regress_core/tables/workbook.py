@@ -1,0 +1,94 @@
+"""Read one sheet of an Excel or OpenDocument workbook into a grid of cells."""
+
+import io
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from regress_core.notes import InputError
+from regress_core.tables import limits
+from regress_core.tables.cells import Cells
+from regress_core.tables.extent import check_extent
+from regress_core.tables.grid import Grid
+from regress_core.tables.header import find_layout, head_of
+from regress_core.tables.reading import Reading
+from regress_core.tables.source import parsing
+from regress_core.tables.spelling import spell, stored_number
+
+CELLS_PER_BATCH = 200_000
+
+
+def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
+    import python_calamine as calamine
+
+    with parsing(file_format):
+        check_extent(raw, file_format)
+        try:
+            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        except calamine.CalamineError as error:
+            locked = "EncryptedPackage".encode("utf-16-le") in raw
+            if locked or isinstance(error, calamine.PasswordError):
+                raise InputError("read.password") from None
+            raise
+        listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        reading.sheets = tuple(sheet.name for sheet in listed)
+        listed.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
+        sheet = _chosen_sheet(book, [sheet.name for sheet in listed], reading)
+    reading.used["sheet"] = sheet.name
+    if len(reading.sheets) > 1 and reading.given.sheet is None:
+        others = [name for name in reading.sheets if name != sheet.name]
+        reading.note("read.sheet", sheet=sheet.name, others=others)
+    if sheet.end is None:
+        raise InputError("read.empty_sheet", sheet=sheet.name, known=reading.sheets)
+    limits.check_sheet(sheet.end[0] + 1, sheet.width)
+    reading.advance(0.2)
+    head = head_of(([spell(cell) for cell in row] for row in sheet.iter_rows()), reading)
+    layout = find_layout(head, reading)
+    columns = _columns(islice(sheet.iter_rows(), layout.start, None), sheet, reading)
+    return Grid(layout.header, columns, first_row=layout.start + 1, width=len(columns))
+
+
+def _chosen_sheet(book: Any, names: list[str], reading: Reading) -> Any:
+    def load(name: str) -> Any:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+    if (given := reading.given.sheet) is not None:
+        positions = {str(number): name for number, name in enumerate(reading.sheets, 1)}
+        loosely = positions | {name.strip().casefold(): name for name in names}
+        name = given if given in names else loosely.get(given.strip().casefold())
+        if name is None:
+            raise InputError("read.unknown_sheet", sheet=given, known=reading.sheets)
+        return load(name)
+    # The first sheet with a table of numbers, since a cover or notes often come before it.
+    best, most = None, (-1, -1)
+    for sheet in map(load, names):
+        rows = islice(sheet.iter_rows(), (sheet.start or (0,))[0], None) if sheet.end else ()
+        numeric = sum(any(type(cell) in (int, float) for cell in row) for row in islice(rows, 200))
+        if numeric >= 3 and sheet.width > 1:
+            return sheet
+        if (size := (numeric, sheet.height * sheet.width)) > most:
+            best, most = sheet, size
+    if best is None or best.end is None:
+        raise InputError("read.empty")
+    return best
+
+
+def _columns(rows: Iterator[list[Any]], sheet: Any, reading: Reading) -> list[Cells]:
+    text: list[list[Any]] = [[] for _ in range(sheet.width)]
+    stored: list[list[Any]] = [[np.empty(0)] for _ in range(sheet.width)]
+    done = 0
+    while batch := list(islice(rows, math.ceil(CELLS_PER_BATCH / sheet.width))):
+        for place, cells in enumerate(zip(*batch, strict=True)):
+            text[place].append(pa.array([spell(cell) or None for cell in cells], pa.string()))
+            stored[place].append(np.fromiter(map(stored_number, cells), float, len(cells)))
+        done += len(batch)
+        reading.advance(0.2 + 0.3 * done / (sheet.end[0] + 1))
+    numbers = map(np.concatenate, stored)
+    return [
+        Cells(pa.chunked_array(parts, pa.string()), None if np.isnan(values).all() else values)
+        for parts, values in zip(text, numbers, strict=True)
+    ]
