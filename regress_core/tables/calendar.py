@@ -45,6 +45,7 @@ _CLOCK = re.compile(
 # Where the time of day starts. Written for both Python's re and Arrow's RE2.
 DAY_AND_TIME = r"^(?P<day>.*?)(?:(?:T|,? +)(?P<time>[0-9][0-9]?:[0-9][0-9].*))?$"
 LONGEST_DATE = 60
+SERIAL_ZERO = dt.date(1899, 12, 30)
 FIRST_YEAR_OF_1900S = 69
 
 
@@ -56,7 +57,9 @@ class Day(NamedTuple):
 
 
 def read_day(text: str, compact: bool = False) -> Day:
-    """With `compact`, 20240131 and 2024 are days too."""
+    """With `compact`, 20240131, 2024 and a spreadsheet's serial number 45322 are days too."""
+    if compact and len(text) == 5 and text.isdecimal():
+        return Day(*[SERIAL_ZERO + dt.timedelta(days=int(text))] * 2)
     for spelling in (*_SPELLINGS, _COMPACT) if compact else _SPELLINGS:
         if found := spelling.fullmatch(text):
             parts = found.groupdict()

@@ -6,24 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from regress_core.notes import InputError
 from regress_core.tables.calendar import looks_like_date
-from regress_core.tables.cells import Cells, Distinct, one_of
+from regress_core.tables.cells import Cells, Distinct
 from regress_core.tables.conventions import settle_dates, settle_numbers
 from regress_core.tables.dates import Dates
-from regress_core.tables.numerals import Numerals, Plain, narrowed, read_plain
+from regress_core.tables.numerals import Numerals, Plain, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import marks_of
+from regress_core.tables.words import note_similar_levels, words
 
-FEWEST_ROWS_OF_TEXT = 20
-DISTINCT_SHARE_OF_TEXT = 0.9
 ROWS_WORTH_THREADS = 20_000
 THREADS = 4
-TRUTHS = ("true", "false")
 
 
 def convert(
@@ -66,10 +62,12 @@ def convert(
         point_seen |= bool(doubtful)
     arrays |= settle_numbers(numerals, point_seen, rows, reading)
     for name, column in settle_dates(dates, rows, reading).items():
-        arrays[name] = _words(dates[name].distinct, None) if column is None else column
+        arrays[name] = words(dates[name].distinct, None) if column is None else column
     for name, array in arrays.items():
         if isinstance(array, np.ndarray):
             arrays[name] = without_markers(array, reading)
+        elif isinstance(array, pd.Categorical):
+            note_similar_levels(name, array, reading)
     return arrays
 
 
@@ -90,11 +88,7 @@ def without_markers(values: Any, reading: Reading) -> Any:
     if values.dtype.kind not in "fiu":
         return values
     for marker in reading.given.na_values:
-        try:
-            # A comma is decimal here, as in -200,0; thousands marks match by their spelling.
-            marked = values == float(marker.replace("−", "-").replace(",", "."))
-        except ValueError:
-            continue
+        marked = values == value_of(marker.strip(), reading.used.get("decimal"))
         values = np.where(marked, np.nan, values) if marked.any() else values
     return narrowed(values)
 
@@ -131,23 +125,9 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
         dates = Dates(distinct, compact=kind == "date")
         if kind or distinct.mostly(dates.understood):
             return dates
-    return _words(distinct, kind)
+    return words(distinct, kind)
 
 
 def _often(test: Any, sample: list[str], anyway: bool = False) -> bool:
     """A cheap look that spares most columns of words the full attempt."""
     return anyway or 5 * sum(bool(test(cell)) for cell in sample) >= len(sample)
-
-
-def _words(distinct: Distinct, kind: Kind | None) -> Any:
-    values = distinct.values
-    if len(values) < 10 and pc.all(one_of(pc.utf8_lower(values).drop_null(), TRUTHS)).as_py():
-        values = pc.utf8_capitalize(values)
-    filled, variety = distinct.counts.sum(), np.count_nonzero(distinct.counts)
-    unique = filled >= FEWEST_ROWS_OF_TEXT and variety > DISTINCT_SHARE_OF_TEXT * filled
-    if kind == "text" or (kind is None and unique):
-        return pd.array(values.take(distinct.codes).cast(pa.large_string()), dtype="str")
-    levels = pc.unique(values.filter(distinct.counts > 0)).sort()
-    codes = pc.index_in(values, levels).fill_null(-1).to_numpy()[distinct.codes]
-    categories = pd.Index(pd.array(levels.cast(pa.large_string()), dtype="str"))
-    return pd.Categorical.from_codes(codes, categories, validate=False)

@@ -131,9 +131,8 @@ def _is_one_column(rows: list[list[str]], cells: list[str], dialect: Dialect, sa
     """Whether the cuts fall inside values, as in 1,5 or New York, under a single name."""
     if dialect.character not in ", ":
         return False
-    if dialect.character == " " and len(rows) > 1:
-        if not any(look_of(cell) == "number" for cell in cells) and '"' not in sample:
-            return len({len(row) for row in rows}) > 1 or dialect.delimiter == " "
+    if dialect.character == " " and '"' not in sample and "number" not in map(look_of, cells):
+        return len({len(row) for row in rows}) > 1 or dialect.delimiter == " "
     lines = [dialect.character.join(row) for row in rows[1:]]
     named = len(rows[0]) == 1 or (dialect.character == " " and len(rows[0]) != len(rows[-1]))
     return named and '\n"' not in sample and all(look_of(line) != "word" for line in lines)
@@ -145,4 +144,6 @@ def _cleanness(cell: str) -> float:
     marks = [chance for separator, chance in _SEPARATORS.items() if separator in cell]
     if re.search(r'\d +[-\d"]|\S  +\S', cell):
         marks.append(0.4)
-    return min(marks, default=1)
+    if re.search(r'"\W"', cell):
+        marks.append(0.1)
+    return min(marks, default=0.95)

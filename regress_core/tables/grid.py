@@ -13,7 +13,7 @@ from regress_core.tables.cells import Cells, Flags, flags
 from regress_core.tables.header import Row, filled
 from regress_core.tables.names import unique_names
 from regress_core.tables.reading import Reading, excerpt
-from regress_core.tables.spelling import is_comment, look_of
+from regress_core.tables.spelling import COMMENT_SIGNS, is_comment, look_of
 from regress_core.tables.totals import is_total_label
 
 TAIL_ROWS = 40
@@ -39,7 +39,7 @@ class Grid:
         return len(self.columns[0].text)
 
     def row(self, place: int) -> Row:
-        return [(column.text[int(place)].as_py() or "").strip() for column in self.columns]
+        return [(column.text[place].as_py() or "").strip() for column in self.columns]
 
     def rows_of(self, wanted: Row, start: int = 0) -> Flags:
         """The rows whose cells from column `start` on are `wanted`, then blanks."""
@@ -103,11 +103,11 @@ def _set_aside_remarks(grid: Grid, keep: Flags, ragged: Flags, reading: Reading)
     """Comments, footnotes, and the header again where files were joined."""
     remarks = grid.marked(_footnotes(grid, keep, ragged))
     first = grid.columns[0].text
-    signed = flags(pc.starts_with(first, "#")) | flags(pc.starts_with(first, "//"))
+    signed = np.any([flags(pc.starts_with(first, sign)) for sign in COMMENT_SIGNS], axis=0)
     if signed.any():
         spaced = flags(pc.match_substring_regex(first, "^(#+|//)( |$)"))
         alone = grid.rows_of([], 1) & (len(grid.columns) > 1)
-        for place in np.flatnonzero(signed & (ragged | alone | spaced)):
+        for place in np.flatnonzero(signed & (ragged | alone | spaced)).tolist():
             cell, *rest = grid.row(place)
             wordy = ragged[place] or "number" not in map(look_of, rest)
             remarks[place] |= is_comment(cell) and wordy
@@ -131,7 +131,6 @@ def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
         if not cells or looks[0] != "word":
             break
         prose = ragged[place] and 2 * looks.count("word") > len(looks)
-        prose = prose and (not grid.aligned or bool(_SENTENCE.search(cells[0])))
         if not (len(cells) == 1 or prose or cells[0].endswith((":", "："))):
             break
         tail.insert(0, (place, " ".join(cells)))
@@ -140,14 +139,15 @@ def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
         above = grid.row(place - 1)
         lead = next((n for n, cell in enumerate(grid.row(place)) if cell), 0)
         apart = not keep[place - 1] or any(map(is_total_label, above))
-        if apart or look_of(above[lead]) in ("number", "date") or _SENTENCE.search(text):
+        note_like = _SENTENCE.search(text) and not _SENTENCE.search(above[lead])
+        if apart or note_like or look_of(above[lead]) in ("number", "date"):
             return [place for place, _ in tail[count:]]
     return []
 
 
 def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
     totals = []
-    for place in np.flatnonzero(keep)[1:][:-7:-1]:
+    for place in np.flatnonzero(keep)[1:][:-7:-1].tolist():
         row = grid.row(place)
         lead = next((n for n, cell in enumerate(row) if look_of(cell) == "word"), None)
         if lead is None or not is_total_label(row[lead]):
@@ -158,7 +158,7 @@ def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
             break
         if "number" in map(look_of, row[:lead]) and not is_total_label(row[lead], surely=True):
             break
-        totals.append((int(place), row[lead]))
+        totals.append((place, row[lead]))
     if totals and not reading.settle("keep_totals", False):
         for place, label in reversed(totals):
             keep[place] = False

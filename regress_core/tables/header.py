@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any
 
 from regress_core.notes import InputError
@@ -14,6 +14,8 @@ from regress_core.tables.spelling import Look, is_comment, look_of
 Row = list[str]
 HEAD_ROWS = 120
 PROFILED_ROWS = 20
+# The line that Markdown and database shells draw under the names.
+_RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,7 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
     body = _Body(head[given:] if given and any(map(filled, head[given:])) else head)
     found, first_data = _search(head, body)
     number = reading.settle("header_row", 0 if found is None else found + 1)
-    if number:
-        top = number - 1
-    else:
-        top = min(first_data, len(head) if found is None else found)
+    top = number - 1 if number else first_data if found is None else found
     if above := [row for row in head[:top] if filled(row)]:
         reading.note("read.titles", count=len(above), text=excerpt(*above[0]))
     if not number:
@@ -58,6 +57,8 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
             reading.note("read.no_header")
         return Layout(None, top)
     header = body.uncommented(head[top])
+    if number < len(head) and _RULE.fullmatch("".join(head[number])):
+        number += 1
     below = next((n for n in range(number, len(head)) if filled(head[n])), None)
     if below is not None and reading.settle("units_row", body.holds_units(head[below])):
         reading.note("read.units", row=below + 1, text=excerpt(*head[below]))
@@ -122,12 +123,17 @@ class _Body:
         fractions = all(not cell.isdecimal() for row in below for cell in row[-len(values) :])
         return len(values) >= 5 or (values[:2] == ["0", "1"] and fractions)
 
+    def data_at_top_of(self, rows: list[Row]) -> int:
+        """How many rows of data come before a blank row, counting no further than two."""
+        data = (row for row in takewhile(filled, rows) if not self.names_in(row))
+        return len(list(islice(data, 2)))
+
     def holds_units(self, row: Row) -> bool:
         words, values = self.split(row)
         if values or not words or is_comment(row[0]):
             return False
         bracketed = words[0][0] in "([（"
-        alone = filled(row) == 1 and self.width > 1 and 0 not in self.values
+        alone = self.width > 1 and [look_of(cell) for cell in row].count("word") == 1
         return len(words) > 1 or bracketed or alone
 
 
@@ -160,7 +166,8 @@ def _search(head: list[Row], body: _Body) -> tuple[int | None, int]:
         captions = comment or row[0].rstrip().endswith((":", "："))
         if names or not body.values:
             fits = len(row) <= body.fields
-            rank = (names, not captions, fits, min(filled(row), body.width), followed, -place)
+            heads = body.data_at_top_of(head[place + 1 : place + 6]) if body.values else followed
+            rank = (names, not captions, fits, min(filled(row), body.width), heads, -place)
             candidates.append((rank, place))
         elif not captions:
             first_data = place if first_data is None else first_data

@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 
 from regress_core.tables.reading import Reading
+from regress_core.tables.spelling import canonical
 
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]")
 
 
 def unique_names(given: Iterable[str], reading: Reading | None = None) -> list[str]:
     """Stripped, on one line, never empty and never repeated."""
-    tidy = [name.strip() if name.isprintable() else _on_one_line(name) for name in given]
+    tidy = [
+        name.strip() if name.isascii() and name.isprintable() else _tidy(name) for name in given
+    ]
     taken = set(tidy)
     if len(taken) == len(tidy) and "" not in taken:
         return tidy
@@ -31,5 +34,5 @@ def unique_names(given: Iterable[str], reading: Reading | None = None) -> list[s
     return list(names)
 
 
-def _on_one_line(name: str) -> str:
-    return re.sub(r"\s*[\x00-\x1f\u00a0]\s*", " ", _INVISIBLE.sub("", name)).strip()
+def _tidy(name: str) -> str:
+    return re.sub(r" *[\x00-\x1f]\s*", " ", _INVISIBLE.sub("", canonical(name))).strip()

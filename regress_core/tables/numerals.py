@@ -1,6 +1,7 @@
 """Read a column's cells as numbers, under each decimal mark."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -143,6 +144,14 @@ class Numerals:
 
     def _matching(self, pattern: str) -> Flags:
         return flags(pc.match_substring_regex(self.text, pattern))
+
+
+@lru_cache(maxsize=256)
+def value_of(cell: str, preferred: Mark | None) -> float:
+    """One cell's number, or NaN."""
+    marks = marks_of(cell) or ["."]
+    mark = preferred if preferred and preferred in marks else marks[0]
+    return float(_values(_in_ascii(pa.array([cell])), mark)[0])
 
 
 def _in_ascii(text: Any) -> Any:

@@ -6,6 +6,7 @@ The patterns are shared by Python's `re`, for samples, and Arrow's RE2, for whol
 import datetime as dt
 import math
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -29,6 +30,8 @@ PLACEHOLDERS = frozenset(
     {"-", "--", "---", "–", "—", "——", ".", "..", "...", "…", "*", "/", ":"}
     | {"none", "na", "n.a.", "n/a", "nan", "null", "nil", "missing", "unknown", "无", "缺失"}
 )
+
+COMMENT_SIGNS = ("#", "//", "```")
 
 LOOKALIKES = {
     **dict.fromkeys("−–—‐‑‒－", "-"),
@@ -80,7 +83,12 @@ def look_of(cell: str) -> Look:
 def is_comment(cell: str) -> bool:
     """Whether a row's first cell opens a comment, as "#N/A" and "#12" do not."""
     cell = cell.strip()
-    return cell.startswith(("#", "//")) and cell not in GAPS and not cell[1:2].isdigit()
+    return cell.startswith(COMMENT_SIGNS) and cell not in GAPS and not cell[1:2].isdigit()
+
+
+def canonical(text: str) -> str:
+    """One spelling for texts that look the same: composed accents and ordinary spaces."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
 
 
 def spell(value: Any) -> str:

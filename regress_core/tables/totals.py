@@ -9,8 +9,8 @@ from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.table import kind_of
 
 _TOTAL = (
-    r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|summe|gesamt(summe|ergebnis)?"
-    r"|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
+    r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|summe"
+    r"|gesamt(summe|ergebnis)?|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
 )
 _SUMMARY = r"average|avg\.?|mean|median|std\.? ?dev\.?|mittelwert|moyenne|平均值?|均值"
 FEWEST_SUMMED_ROWS = 3

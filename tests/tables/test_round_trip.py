@@ -98,7 +98,7 @@ def test_every_format_gives_the_same_table(file_format, seed, tmp_path):
     path = tmp_path / f"table.{file_format}"
     writers = {
         "xlsx": lambda: frame.to_excel(path, index=False),
-        "ods": lambda: frame.to_excel(path, index=False),
+        "ods": lambda: frame.to_excel(path, index=False, engine="odf"),
         "parquet": lambda: frame.to_parquet(path),
         "stata": lambda: frame.to_stata(path, write_index=False, version=118),
         "spss": lambda: pyreadstat.write_sav(frame.fillna({"shop": ""}), path),

@@ -1,0 +1,153 @@
+"""Paths, streams, encodings, workbooks, labelled files, and files that are damaged."""
+
+import contextlib
+import gzip
+import io
+import random
+import re
+
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+from regress_core.notes import InputError
+from regress_core.tables.read import read_table
+from regress_core.text import catalogue, speaking
+
+CSV = b"x,y\n1,2\n3,5\n"
+FRAME = pd.DataFrame({"x": [1.5, 2.5, 4], "g": ["a", "b", "a"]})
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_every_kind_of_source_gives_the_same_table(tmp_path):
+    path = tmp_path / "misnamed.xlsx"
+    path.write_bytes(CSV)
+    used = io.BytesIO(CSV)
+    used.read()
+    with path.open("rb") as binary, path.open() as text:
+        sources = [path, str(path), bytearray(CSV), used, io.StringIO(CSV.decode()), binary, text]
+        assert {read_table(source).digest for source in sources} == {read_table(CSV).digest}
+
+
+def test_a_string_is_only_ever_a_local_path(tmp_path):
+    for path in (str(tmp_path / "absent.csv"), CSV.decode(), "a\0b", f"file://{__file__}"):
+        with pytest.raises(InputError, match="no file"):
+            read_table(path)
+    with pytest.raises(InputError, match="folder"):
+        read_table(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("面积", "gbk"), ("Température (°C)", "cp1252"), ("面积", "utf-16"), ("é", "utf-8-sig")],
+)
+def test_encodings(name, encoding):
+    assert list(read_table((f"{name},y\n" + "1,2\n" * 20).encode(encoding)).kinds) == [name, "y"]
+
+
+def test_any_encoding_can_be_chosen():
+    assert "цена" in read_table("цена,y\n1,2\n".encode("cp1251"), encoding="cp1251").kinds
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "words"),
+    [
+        (bytes(range(256)) * 4, {}, "not a table"),
+        (gzip.compress(CSV), {}, "Unpack"),
+        (b"%PDF-1.7\n", {}, "PDF"),
+        (b"<!DOCTYPE html><html>", {}, "web page"),
+        (b'[{"x": 1}]', {}, "JSON"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), {}, "password"),
+        (b"x,y\n1,2\n\xe9,3\n", {"encoding": "utf-8"}, "Line 3"),
+        (CSV, {"encoding": "hex"}, "no text encoding"),
+        (CSV, {"delimiter": "::"}, "cannot be the delimiter"),
+        (CSV, {"header_row": 9}, "Row 9"),
+        (CSV, {"seperator": ","}, "no option"),
+        (42, {}, "Give a path"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(source, options, words):
+    with pytest.raises(InputError, match=words):
+        read_table(source, **options)
+
+
+def test_the_sheet_with_the_table_is_found_and_others_can_be_chosen():
+    data = [[], [None, "Title"], [None, "x", "y"], [None, 1, 2], [None, 3, 5], [None, 4, 9]]
+    raw = workbook(Cover=[["About"], ["Words"]], Data=data, Blank=[])
+    table = read_table(raw)
+    assert (table.reading.sheet, table.sheets) == ("Data", ("Cover", "Data", "Blank"))
+    assert table.frame.to_dict() == {"x": {4: 1, 5: 3, 6: 4}, "y": {4: 2, 5: 5, 6: 9}}
+    assert list(read_table(raw, sheet="cover").kinds) == list(read_table(raw, sheet=1).kinds)
+    for sheet, words in [("Other", "Cover, Data, Blank"), ("Blank", "is empty")]:
+        with pytest.raises(InputError, match=words):
+            read_table(raw, sheet=sheet)
+
+
+def test_stored_numbers_are_never_in_doubt_beside_typed_ones():
+    rows = [["x", "code"], [1.234, "007"], ["2,5", "008"], ["#DIV/0!", "009"], [3, "010"]]
+    frame = read_table(workbook(Data=rows)).frame
+    assert frame["x"].dropna().tolist() == [1.234, 2.5, 3]
+    assert frame["code"].tolist() == ["007", "008", "009", "010"]
+
+
+def test_value_labels_replace_only_fully_labelled_codes(tmp_path):
+    path = tmp_path / "survey.sav"
+    frame = pd.DataFrame({"sex": [1, 2, 1], "score": [1, 3, 9]})
+    labels = {"sex": {1: "F", 2: "M"}, "score": {1: "low"}}
+    pyreadstat.write_sav(frame, path, variable_value_labels=labels, missing_ranges={"score": [9]})
+    read = read_table(path).frame
+    assert (read["sex"].tolist(), read["score"].dropna().tolist()) == (["F", "M", "F"], [1, 3])
+    assert read_table(path, value_labels=False).frame["sex"].tolist() == [1, 2, 1]
+
+
+@pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet", "to_stata"])
+def test_damage_never_gives_a_traceback(writer):
+    getattr(FRAME, writer)(out := io.BytesIO())
+    raw, pick = out.getvalue(), random.Random(0)
+    if writer != "to_csv":
+        with pytest.raises(InputError, match="damaged or cut short"):
+            read_table(raw[: len(raw) - 20])
+    for _ in range(60):
+        damaged = bytearray(raw)
+        damaged[pick.randrange(len(raw))] = pick.randrange(256)
+        with contextlib.suppress(InputError):
+            str(read_table(damaged))
+
+
+def test_any_jumble_of_cells_is_read_or_refused():
+    pieces = [*',,;\t |\n\n\r"#-', "1", "2,5", "1.234", "x", "NA", "é", "Total", "1/2/2020", "'"]
+    pick = random.Random(0)
+    for _ in range(600):
+        with contextlib.suppress(InputError):
+            table = read_table("".join(pick.choices(pieces, k=pick.randint(1, 30))).encode())
+            assert len(table.frame) and table.digest and str(table)
+
+
+def test_progress_rises_to_one():
+    seen = []
+    read_table(CSV, progress=seen.append)
+    assert seen == sorted(seen)
+    assert seen[-1] == 1
+
+
+def test_both_languages_have_the_same_sentences():
+    def slots(entry):
+        if isinstance(entry, dict):
+            return {key: slots(value) for key, value in entry.items()}
+        return set(re.findall(r"{(\w+)}", entry))
+
+    assert slots(catalogue("en", "read")) == slots(catalogue("zh", "read"))
+    with speaking("zh"):
+        assert str(read_table(CSV)).startswith("2 行，2 列")

@@ -1,0 +1,147 @@
+"""Numbers, dates, gaps and kinds."""
+
+import pandas as pd
+import pytest
+
+from regress_core.notes import InputError
+from regress_core.tables.read import read_table
+
+
+def read(cells, delimiter=";", **options):
+    lines = [f'"{cell}"{delimiter}{row % 2}' for row, cell in enumerate(cells)]
+    return read_table("\n".join([f"x{delimiter}y", *lines]).encode(), **options)
+
+
+def values(table):
+    return [None if pd.isna(cell) else cell for cell in table.frame["x"]]
+
+
+def codes(table):
+    return [note.code for note in table.notes]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1,234.5", "2,000"], [1234.5, 2000]),
+        (["1.234,5", "2.000"], [1234.5, 2000]),
+        (["1.234.567", "2.000"], [1234567, 2000]),
+        (["0,123", "1,234"], [0.123, 1.234]),
+        (["950", "1,250", "1,234"], [950, 1250, 1234]),
+        (["$1,234", "-$5", "$-6", "($7)"], [1234, -5, -6, -7]),
+        (["1 234,5 €", "1\u202f000", "1'000"], [1234.5, 1000, 1000]),
+        (["12,34,567", "1,000"], [1234567, 1000]),
+        (["12%", "−3.5 %", "(4%)", "5-", "+6"], [12, -3.5, -4, -5, 6]),
+        (["1,5E+03", "2e-2", ",5"], [1500, 0.02, 0.5]),
+        (["１２．５", "¥30", "40元"], [12.5, 30, 40]),
+        (["1.5", "2,5"], [1.5, 2.5]),
+        (["1", "", "NA", "?", "#DIV/0!", "-inf", "1e999", "-", "None"], [1] + [None] * 8),
+        (["9007199254740993", "1"], [9007199254740993, 1]),
+        (["00123", "456"], ["00123", "456"]),
+        (["None", "-", "+", "NA", " Na "], ["None", "-", "+", None, "Na"]),
+        (["TRUE", "false"], ["True", "False"]),
+        (["0", "1", "2", "3+"] * 10, ["0", "1", "2", "3+"] * 10),
+        (["1.2.3", "1.2.10"], ["1.2.3", "1.2.10"]),
+    ],
+)
+def test_spellings(cells, expected):
+    assert values(read(cells)) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "delimiter", "as_point", "as_comma"),
+    [("1,234", ",", 1234, 1.234), ("1,234", "\t", 1234, 1.234), ("1.234", ";", 1.234, 1234)],
+)
+def test_an_unsettled_mark_is_a_question(cell, delimiter, as_point, as_comma):
+    with pytest.raises(InputError, match=f"“{cell}” in column “x”, row 3") as raised:
+        read(["7", cell], delimiter)
+    asked = raised.value.note.values
+    assert (asked["option"], asked["choices"]) == ("decimal", [".", ","])
+    assert values(read(["7", cell], delimiter, decimal=".")) == [7, as_point]
+    assert values(read(["7", cell], delimiter, decimal=",")) == [7, as_comma]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (b"x,y\n1.234,2\n", 1.234),
+        (b"x;y\n1.234;2,5\n", 1234),
+        (b"x;y\n1,234;2.5\n", 1234),
+        (b"x;y\n" + b"1.234;2\n" * 500 + b"0.5;2\n", 1.234),
+    ],
+    ids=["comma-separated", "decimal comma", "decimal point", "far below"],
+)
+def test_the_rest_of_the_file_settles_a_mark(text, expected):
+    assert values(read_table(text))[0] == expected
+
+
+def test_stray_words_are_named_wherever_they_are():
+    table = read([*map(str, range(30_000)), "pending", "3"])
+    assert table.kinds["x"] == "number"
+    assert "“pending” in row 30,002" in str(table.notes[0])
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("2024-03-25", "2024-03-25"),
+        ("2024/3/25 7:05", "2024-03-25 07:05"),
+        ("25.03.24", "2024-03-25"),
+        ("3/25/2024 12:30:15 AM", "2024-03-25 00:30:15"),
+        ("25-Mar-99", "1999-03-25"),
+        ("25MAR2024", "2024-03-25"),
+        ("Monday, March 25th, 2024", "2024-03-25"),
+        ("2024年3月25日", "2024-03-25"),
+        ("2024-03", "2024-03-01"),
+        ("2024-03-25T10:00:00.25+02:00", "2024-03-25 10:00:00.25"),
+    ],
+)
+def test_dates(cell, moment):
+    assert values(read([cell, ""])) == [pd.Timestamp(moment), None]
+
+
+def test_one_order_holds_for_a_whole_column():
+    assert values(read(["01/02/2024", "13/02/2024"], ","))[0].month == 2
+    assert values(read(["01/02/2024", "02/13/2024"]))[0].month == 1
+    mixed = read(["01/02/2024", "13/02/2024", "02/13/2024"])
+    assert (mixed.kinds["x"], codes(mixed)) == ("category", ["read.mixed_dates"])
+
+
+def test_an_unsettled_order_is_stated_and_can_be_changed():
+    table = read(["01/02/2024", "03/04/2024"], ",")
+    assert (codes(table), table.reading.day_first) == (["read.date_order_guessed"], False)
+    assert values(read(["01/02/2024", "03/04/2024"], ",", day_first=True))[0].month == 2
+    assert read(["01/02/2024", "01/03/2024", "01/04/2024"], ",").reading.day_first
+
+
+def test_mixed_time_zones_become_one():
+    table = read(["2024-01-01 10:00+01:00", "2024-01-01 10:00Z"])
+    assert [moment.hour for moment in values(table)] == [9, 10]
+
+
+def test_identifiers_are_text_only_where_the_table_can_tell():
+    assert read([f"c{n}" for n in range(30)]).kinds["x"] == "text"
+    assert read(["a", "b", "c"]).kinds["x"] == "category"
+
+
+def test_kinds_can_be_chosen():
+    assert values(read(["1.50", "2"], kinds={"X": "category"})) == ["1.50", "2"]
+    assert values(read(["007", "b", "c"], kinds={"x": "number"})) == [7, None, None]
+    assert values(read(["20240131"], kinds={"x": "date"})) == [pd.Timestamp("2024-01-31")]
+    assert read(["a", "a"], kinds={"x": "text"}).kinds["x"] == "text"
+    with pytest.raises(InputError, match="“z”, which is not a column"):
+        read(["1"], kinds={"z": "text"})
+
+
+def test_a_missing_code_is_pointed_out_then_matched_in_any_spelling():
+    cells = ["1,5", "-200", "2", "-200,0", "3"]
+    assert read(cells).missing_codes == ("-200",)
+    table = read(cells, na_values=[-200])
+    assert (values(table), table.missing_codes) == ([1.5, None, 2, None, 3], ())
+    assert values(read(["a", "refused"], na_values="refused")) == ["a", None]
+    assert values(read(["1,000", "1", "2.5"], na_values="1,000")) == [None, 1, 2.5]
+
+
+@pytest.mark.parametrize("cells", [["-200", "-150", "40", "180"], ["99", "80", "35", "60"]])
+def test_an_ordinary_extreme_is_not_a_code(cells):
+    assert read(cells).missing_codes == ()
