@@ -1,18 +1,20 @@
 """Decide each column's kind, and convert its cells."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from regress_core.notes import InputError
 from regress_core.tables.calendar import looks_like_date
 from regress_core.tables.cells import Cells, Distinct
-from regress_core.tables.conventions import settle_dates, settle_numbers
+from regress_core.tables.conventions import point_in_doubt, settle_dates, settle_numbers
 from regress_core.tables.dates import Dates
-from regress_core.tables.numerals import Numerals, Plain, narrowed, read_plain, value_of
+from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import marks_of
@@ -26,43 +28,21 @@ def convert(
     columns: dict[str, Cells], kinds: dict[str, Kind], rows: pd.Index, reading: Reading
 ) -> dict[str, Any]:
     """An array for each column. `columns` is emptied on the way, to free its memory."""
-    arrays: dict[str, Any] = dict.fromkeys(columns)
-    numerals: dict[str, Numerals] = {}
-    dates: dict[str, Dates] = {}
-    doubtful: dict[str, Cells] = {}
-    point_seen = False
 
-    def draft(name: str, cells: Cells) -> None:
-        drafted = _draft(cells, kinds.get(name), reading)
-        if isinstance(drafted, Numerals):
-            numerals[name] = drafted
-        elif isinstance(drafted, Dates):
-            dates[name] = drafted
-        else:
-            arrays[name] = drafted
+    def first_look(name: str) -> Any:
+        plain = read_plain(columns[name]) if kinds.get(name, "number") == "number" else None
+        if plain and (plain.mark is None or reading.given.decimal in (None, plain.mark)):
+            if plain.proved:
+                del columns[name]
+            return replace(plain, values=narrowed(plain.values))
+        return _draft(columns.pop(name), kinds.get(name), reading)
 
-    for done, (name, cells, plain) in enumerate(_with_plain(columns, len(rows))):
-        reading.advance(0.5 + 0.45 * done / len(arrays))
-        contrary = plain and plain.has_point and reading.given.decimal == ","
-        if plain is None or contrary or kinds.get(name, "number") != "number":
-            draft(name, cells)
-            continue
-        arrays[name] = plain.values
-        point_seen |= plain.proves_point
-        if plain.has_point and not plain.proves_point:
-            doubtful[name] = cells
-
-    # Plain cells such as 1.234 need a closer look only where a decimal comma is likely.
-    commas = any(column.own_mark() == "," for column in numerals.values())
-    expected = point_seen or reading.used.get("delimiter") not in (";", "\t", "|")
-    if commas or not (expected or reading.given.decimal):
-        for name, cells in doubtful.items():
-            draft(name, cells)
-    else:
-        point_seen |= bool(doubtful)
-    arrays |= settle_numbers(numerals, point_seen, rows, reading)
-    for name, column in settle_dates(dates, rows, reading).items():
-        arrays[name] = words(dates[name].distinct, None) if column is None else column
+    drafts = _each(first_look, list(columns), len(rows), reading)
+    if point_in_doubt(drafts, reading):
+        for name in list(columns):
+            drafts[name] = _draft(columns.pop(name), kinds.get(name), reading)
+    dates = {name: draft for name, draft in drafts.items() if isinstance(draft, Dates)}
+    arrays = drafts | settle_numbers(drafts, rows, reading) | settle_dates(dates, rows, reading)
     for name, array in arrays.items():
         if isinstance(array, np.ndarray):
             arrays[name] = without_markers(array, reading)
@@ -93,18 +73,17 @@ def without_markers(values: Any, reading: Reading) -> Any:
     return narrowed(values)
 
 
-def _with_plain(columns: dict[str, Cells], rows: int) -> Iterator[tuple[str, Cells, Plain | None]]:
-    def read(name: str) -> tuple[str, Cells, Plain | None]:
-        cells = columns.pop(name)
-        return name, cells, read_plain(cells)
-
-    names = list(columns)
-    if rows < ROWS_WORTH_THREADS:
-        yield from map(read, names)
-        return
-    with ThreadPoolExecutor(THREADS) as pool:
-        for start in range(0, len(names), THREADS):
-            yield from pool.map(read, names[start : start + THREADS])
+def _each(
+    read: Callable[[str], Any], names: list[str], rows: int, reading: Reading
+) -> dict[str, Any]:
+    """Long columns are read side by side, since Arrow releases the interpreter's lock."""
+    results = {}
+    with ThreadPoolExecutor(min(THREADS, pa.cpu_count())) as pool:
+        mapped = (pool.map if rows >= ROWS_WORTH_THREADS else map)(read, names)
+        for name, result in zip(names, mapped, strict=True):
+            results[name] = result
+            reading.advance(0.5 + 0.45 * len(results) / len(names))
+    return results
 
 
 def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:

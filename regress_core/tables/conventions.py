@@ -8,22 +8,32 @@ import pandas as pd
 from regress_core.notes import InputError, Note
 from regress_core.tables.cells import Distinct, Flags
 from regress_core.tables.dates import Dates
-from regress_core.tables.numerals import Numerals
-from regress_core.tables.options import Mark
+from regress_core.tables.numerals import Numerals, Plain
 from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.words import words
 
 NAMED_STRAYS = 5
 
 
-def settle_numbers(
-    columns: dict[str, Numerals], point_seen: bool, rows: pd.Index, reading: Reading
-) -> dict[str, Any]:
-    own = {name: column.own_mark() for name, column in columns.items()}
-    seen: set[Mark] = {mark for mark in own.values() if mark}
-    if point_seen:
-        seen.add(".")
+def point_in_doubt(drafts: dict[str, Any], reading: Reading) -> bool:
+    """Whether plain cells such as 1.234 need a closer look, a decimal comma being likely."""
+    if reading.given.decimal:
+        return False
+    shown = {d.mark for d in drafts.values() if isinstance(d, Plain) and d.proved}
+    shown |= {d.own_mark for d in drafts.values() if isinstance(d, Numerals)}
+    return "," in shown or ("." not in shown and reading.used.get("delimiter") in (";", "\t", "|"))
+
+
+def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> dict[str, Any]:
+    """An array for each of the drafts that hold numbers."""
+    plain = {name: draft for name, draft in drafts.items() if isinstance(draft, Plain)}
+    columns = {name: draft for name, draft in drafts.items() if isinstance(draft, Numerals)}
+    own = {name: column.own_mark for name, column in columns.items()}
+    seen = {mark for mark in (*own.values(), *(draft.mark for draft in plain.values())) if mark}
     shared = reading.settle("decimal", min(seen) if len(seen) == 1 else None)
-    arrays, commas, grouped = {}, [], []
+    arrays = {name: draft.values for name, draft in plain.items()}
+    commas = {name for name, draft in plain.items() if draft.mark == ","}
+    grouped = []
     for name, column in columns.items():
         torn = not own[name] and all(map(np.any, column.proof.values()))
         mark = reading.given.decimal or own[name] or (None if torn else shared)
@@ -44,10 +54,10 @@ def settle_numbers(
                 grouped.append((name, value))
         arrays[name] = column.values(mark or ".")
         if column.proof[","].any() or (mark == "," and column.doubtful.any()):
-            commas.append(name)
+            commas.add(name)
         _note_strays("read.stray_words", name, column.distinct, column.understood, rows, reading)
     if commas:
-        reading.note("read.decimal_comma", columns=commas)
+        reading.note("read.decimal_comma", columns=[name for name in drafts if name in commas])
     if grouped:
         reading.note("read.thousands", columns=[name for name, _ in grouped], value=grouped[0][1])
     if decorated := [name for name, column in columns.items() if column.decorated.any()]:
@@ -56,7 +66,7 @@ def settle_numbers(
 
 
 def settle_dates(columns: dict[str, Dates], rows: pd.Index, reading: Reading) -> dict[str, Any]:
-    """An array for each column; None for one that mixes the two orders."""
+    """An array for each column; one that mixes the two orders stays as words."""
     given = reading.given.day_first
     own = {name: column.own_order() for name, column in columns.items()}
     seen = {order for order in own.values() if order is not None}
@@ -70,7 +80,7 @@ def settle_dates(columns: dict[str, Dates], rows: pd.Index, reading: Reading) ->
         if order is None and proved:
             one, other = (distinct.first(proof)[1] for proof in column.proof.values())
             reading.note("read.mixed_dates", column=name, one=one, other=other, option="day_first")
-            arrays[name] = None
+            arrays[name] = words(distinct, None)
             continue
         if order is None and len(seen) == 1:
             order = min(seen)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from regress_core.notes import InputError
 from regress_core.tables import limits
@@ -17,11 +16,12 @@ from regress_core.tables.dialect import Dialect, guess_delimiter, lines_of, samp
 from regress_core.tables.grid import Grid
 from regress_core.tables.header import Layout, Row, filled, find_layout, head_of
 from regress_core.tables.options import WHITESPACE
-from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.parser import Parser
+from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import is_comment, look_of
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-BLOCK = 4 * limits.MB
+BLOCK = limits.MB
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"\w\x80-\xff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
 
@@ -46,7 +46,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Grid:
     offset = ends[layout.start]
     lines = _count_lines(text, offset)
     limits.check_shape(lines, width)
-    parser = _Parser(dialect, width)
+    parser = Parser(dialect, width, quoted=dialect.quote.encode() in text)
     try:
         table = parser.parse(pa.py_buffer(text)[offset:])
     except (pa.ArrowInvalid, csv.Error):
@@ -69,7 +69,8 @@ def _as_utf8(raw: bytes, reading: Reading) -> bytes:
     encoding = reading.given.encoding or _detected(raw)
     try:
         encoding = reading.used["encoding"] = codecs.lookup(encoding).name
-        if encoding == "ascii" and not reading.given.encoding:
+        # chardet has checked these bytes, unless the file stops in the middle of a character.
+        if encoding in ("ascii", "utf-8") and not reading.given.encoding and raw[-1:].isascii():
             reading.used["encoding"] = "utf-8"
             return raw
         text = raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
@@ -86,7 +87,9 @@ def _as_utf8(raw: bytes, reading: Reading) -> bytes:
 def _detected(raw: bytes) -> str:
     import chardet
 
-    encoding = chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=len(raw))["encoding"]
+    # In a file that is all ASCII, the bytes past the first block have nothing to add.
+    examined = BLOCK if raw.isascii() else len(raw)
+    encoding = chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=examined)["encoding"]
     if encoding is None:
         raise InputError("read.binary")
     return str(encoding)
@@ -99,8 +102,8 @@ def _head(text: bytes, dialect: Dialect, reading: Reading) -> tuple[list[Row], l
     def lines() -> Any:
         nonlocal consumed
         for line in lines_of(text):
-            if len(line) > limits.MAX_COLUMNS:
-                limits.check_shape(1, line.count(dialect.character) // 2)
+            if dialect.quote not in line:  # Counted before a list of its cells is built.
+                limits.check_shape(1, line.count(dialect.character) + 1)
             consumed += len(line.encode())
             yield line
 
@@ -161,70 +164,3 @@ def _check_quotes(text: bytes, dialect: Dialect) -> None:
         except csv.Error as error:
             if records.line_num > line + 1 or "end of data" in str(error):
                 raise InputError("read.unclosed_quote", row=row) from None
-
-
-class _Parser:
-    """Arrow's parser, with rows of another length padded or cut and put back in their place."""
-
-    def __init__(self, dialect: Dialect, width: int) -> None:
-        self.dialect, self.width = dialect, width
-        self.short: list[int] = []
-        self.long: dict[int, str] = {}
-        self._ragged: list[tuple[int, int, str]] = []
-
-    def parse(self, text: Any) -> Any:
-        try:
-            return self._table(text)
-        except pa.ArrowInvalid:
-            table = self._table(text, on_ragged=self._keep)
-        places = [place for place, _, _ in self._ragged]
-        mended = "".join(self._mended(*row) + "\n" for row in self._ragged)
-        self._ragged.clear()
-        table = pa.concat_tables([table, self._table(pa.py_buffer(mended.encode()))])
-        regular = np.ones(table.num_rows, bool)
-        regular[places] = False
-        order = np.empty(table.num_rows, np.int64)
-        order[np.argsort(~regular, kind="stable")] = np.arange(table.num_rows)
-        return table.take(order)
-
-    def _keep(self, row: Any) -> str:
-        self._ragged.append((row.number - 1, row.actual_columns, row.text))
-        return "skip"
-
-    def _mended(self, place: int, fields: int, text: str) -> str:
-        gap, quote = self.dialect.character, self.dialect.quote
-        if fields < self.width:
-            self.short.append(place)
-            return text + gap * (self.width - fields)
-        cells = next(self.dialect.records([text]))
-        if filled(cells[self.width :]):
-            self.long[place] = excerpt(text)
-        return gap.join(quote + c.replace(quote, 2 * quote) + quote for c in cells[: self.width])
-
-    def _table(self, text: Any, on_ragged: Any = None) -> Any:
-        names = [str(place) for place in range(self.width)]
-        if not len(text):
-            return pa.table(dict.fromkeys(names, pa.array([], pa.string())))
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(text),
-            # Arrow numbers ragged rows only when it reads on one thread.
-            pyarrow.csv.ReadOptions(
-                column_names=names,
-                block_size=BLOCK,
-                use_threads=on_ragged is None and len(text) > BLOCK,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.dialect.character,
-                quote_char=self.dialect.quote,
-                escape_char=self.dialect.escape or False,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=on_ragged,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )

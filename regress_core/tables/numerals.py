@@ -1,7 +1,7 @@
 """Read a column's cells as numbers, under each decimal mark."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,10 @@ class Plain:
     """A column of numbers spelt as programs write them."""
 
     values: Any
-    has_point: bool
-    proves_point: bool
-    """Some cell, such as 0.5, cannot be read with a thousands point."""
+    mark: Mark | None
+    """The decimal mark that was assumed; None for whole numbers."""
+    proved: bool = True
+    """Whether some cell, such as 0.5, shows that it is not a thousands mark."""
 
 
 def read_plain(cells: Cells) -> Plain | None:
@@ -39,21 +40,29 @@ def read_plain(cells: Cells) -> Plain | None:
     text = cells.text
     if cells.stored is not None or pa.types.is_dictionary(text.type):
         return None
-    head = text[:SAMPLE]
-    tidy_head = _tidied(head)
-    if _cast(tidy_head) is None:
+    head = _tidied(text[:SAMPLE])
+    untidy = not head.equals(text[:SAMPLE])
+    shown = (marks[0] for cell in head.to_pylist() if len(marks := marks_of(cell or "")) == 1)
+    mark = next(shown, None)
+    if _cast(pc.replace_substring(head, ",", ".") if mark == "," else head) is None:
         return None
-    values = _cast(text) if head.equals(tidy_head) else None
+    if mark == ",":
+        if _contains(text, "."):
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    values = None if untidy else _cast(text)
     if values is None and (values := _cast(text := _tidied(text))) is None:
         return None
     values = values.to_numpy(zero_copy_only=False)
-    if any(cell and marks_of(cell) == ["."] for cell in tidy_head.to_pylist()):
-        return Plain(values, has_point=True, proves_point=True)
-    if pc.any(pc.match_substring(text, ".")).as_py():
-        return Plain(values, has_point=True, proves_point=False)
-    if _zero_padded(text):
-        return None
-    return Plain(_long_integers(text, values), has_point=False, proves_point=False)
+    if mark:
+        return Plain(values, mark)
+    if _contains(text, "."):
+        return Plain(values, ".", proved=False)
+    return None if _zero_padded(text) else Plain(_long_integers(text, values), None)
+
+
+def _contains(text: Any, mark: Mark) -> bool:
+    return bool(pc.any(pc.match_substring(text, mark)).as_py())
 
 
 def _tidied(text: Any) -> Any:
@@ -88,7 +97,8 @@ def narrowed(values: Any) -> Any:
     if np.isinf(values).any():
         return np.where(np.isinf(values), np.nan, values)
     whole = all((part == np.rint(part)).all() for part in (values[:SAMPLE], values))
-    return values.astype(np.int64) if whole and np.abs(values).max() < EXACT_INTEGERS else values
+    small = whole and max(values.max(), -values.min()) < EXACT_INTEGERS
+    return values.astype(np.int64) if small else values
 
 
 class Numerals:
@@ -119,6 +129,7 @@ class Numerals:
     def decorated(self) -> Flags:
         return self.understood & self._matching("[^-+0-9.,eE ']")
 
+    @cached_property
     def own_mark(self) -> Mark | None:
         """The decimal mark that this column shows by itself."""
         votes = {mark: self.distinct.counts[proof].sum() for mark, proof in self.proof.items()}
