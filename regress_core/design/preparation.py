@@ -42,17 +42,17 @@ class Preparation(Options):
     features: Names | None = None
     categorical: Names = ()
     reference: dict[str, str] = Field(default={})
-    derived: tuple[Derived, ...] = Field((), max_length=100)
-    filters: tuple[RowFilter, ...] = Field((), max_length=50)
-    exclude: tuple[int, ...] = Field((), max_length=2_000)
+    derived: tuple[Derived, ...] = Field(default=(), max_length=100)
+    filters: tuple[RowFilter, ...] = Field(default=(), max_length=50)
+    exclude: tuple[int, ...] = Field(default=(), max_length=2_000)
     log_target: bool = False
-    degree: int = Field(1, ge=1, le=MAX_DEGREE)
+    degree: int = Field(default=1, ge=1, le=MAX_DEGREE)
     interactions: tuple[Annotated[tuple[str, ...], Field(min_length=2, max_length=4)], ...] = Field(
-        (), max_length=200
+        default=(), max_length=200
     )
     missing: Literal["drop", "mean", "median"] = "drop"
     weights: str | None = None
     intercept: bool = True
     scale: Literal["zscore", "zscore-sample", "minmax", "none"] = "zscore"
-    test_size: float = Field(0.2, ge=0, lt=1)
-    seed: int = Field(0, ge=0, lt=2**32)
+    test_size: float = Field(default=0.2, ge=0, lt=1)
+    seed: int = Field(default=0, ge=0, lt=2**32)

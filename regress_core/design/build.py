@@ -1,0 +1,190 @@
+"""From a table and the user's choices to a Design, with a note for everything set aside."""
+
+import numpy as np
+
+from regress_core.arrays import Indices, Mask, Vector
+from regress_core.design.blueprint import Blueprint, learn, middle, spread_sample, unseen
+from regress_core.design.cells import Cells, cells_of, level_label
+from regress_core.design.design import Design
+from regress_core.design.edits import passing, with_derived
+from regress_core.design.names import with_table_names
+from regress_core.design.preparation import Preparation
+from regress_core.design.split import HoldOut, hold_out
+from regress_core.design.usable import candidate_cells, categorical_columns
+from regress_core.notes import InputError, Note
+from regress_core.tables.table import Table
+
+MIN_TRAINING_ROWS = 2
+
+
+def build_design(table: Table, preparation: Preparation, within: Mask | None = None) -> Design:
+    """`within` narrows the usable rows further, so that several designs can share theirs."""
+    table = with_derived(table, preparation.derived)
+    choices = _with_plain_target(with_table_names(preparation, table.kinds))
+    _check_roles(table, choices)
+    cells, features, notes = _chosen_columns(table, choices)
+    used = list(
+        dict.fromkeys([*features, *(name for pair in choices.interactions for name in pair)])
+    )
+    choices = _with_known_references(choices, cells, used)
+
+    rows = _complete_rows(table, choices, cells, used, notes)
+    if within is not None:
+        rows = rows[within[rows]]
+    split = _split(table, choices, rows, notes)
+    target = cells.numbers[choices.target]
+    if choices.log_target:
+        target = _logarithm(table, choices.target, target, rows)
+    blueprint = learn(cells, features, split.train, choices)
+    notes += _level_notes(blueprint, cells, split, choices)
+    if not blueprint.terms and (features or not choices.intercept):
+        raise InputError("design.no_features", reasons=" ".join(map(str, notes)))
+    return Design(
+        table=table,
+        preparation=choices,
+        features=tuple(features),
+        cells=cells,
+        target=target,
+        target_origin=float(middle(target[spread_sample(split.train)])),
+        weights=cells.numbers[choices.weights] if choices.weights else None,
+        usable=rows,
+        split=split,
+        blueprint=blueprint,
+        notes=tuple(notes),
+    )
+
+
+def _with_plain_target(choices: Preparation) -> Preparation:
+    """A target made by the log menu is a log target: its errors return to the original units."""
+    for one in choices.derived:
+        if (one.name, one.op, one.amount) == (choices.target, "log", 0) and not choices.log_target:
+            return choices.model_copy(update={"target": one.column, "log_target": True})
+    return choices
+
+
+def _check_roles(table: Table, choices: Preparation) -> None:
+    if not len(table.frame):
+        raise InputError("design.too_few_rows", train=0, total=0, reasons="")
+    worded = categorical_columns(table, choices)
+    numeric = [
+        name for name, kind in table.kinds.items() if kind == "number" and name not in worded
+    ]
+    if choices.target not in numeric:
+        code = "design.target_not_numeric" if numeric else "design.no_numeric_column"
+        raise InputError(code, column=choices.target, numeric=numeric)
+    if choices.weights and choices.weights not in numeric:
+        raise InputError("design.weights_not_numeric", column=choices.weights)
+    if any(choices.target in names for names in (choices.features or (), *choices.interactions)):
+        raise InputError("design.target_is_feature", column=choices.target)
+    for names in choices.interactions:
+        if len(names) < 2:
+            raise InputError("design.self_interaction", column=names[0])
+
+
+def _chosen_columns(table: Table, choices: Preparation) -> tuple[Cells, list[str], list[Note]]:
+    roles = [choices.target, *([choices.weights] if choices.weights else [])]
+    if choices.features is None:
+        cells, reasons = candidate_cells(table, choices)
+        features = [name for name in table.kinds if name not in reasons and name not in roles]
+        notes = [reasons[name] for name in table.kinds if name in reasons]
+        if not features:
+            raise InputError("design.no_features", reasons=" ".join(map(str, notes)))
+        return cells, features, notes
+    features = list(choices.features)
+    names = dict.fromkeys([*features, *roles, *(n for pair in choices.interactions for n in pair)])
+    cells = cells_of(table, list(names), categorical_columns(table, choices))
+    dates = [name for name in cells.numbers if table.kinds[name] == "date"]
+    return cells, features, [Note("design.date_as_days", column=name) for name in dates]
+
+
+def _with_known_references(choices: Preparation, cells: Cells, used: list[str]) -> Preparation:
+    reference = {}
+    for name, level in choices.reference.items():
+        if name not in used:
+            continue
+        if name not in cells.categories:
+            raise InputError("design.reference_not_category", column=name)
+        labels = cells.categories[name].labels
+        spellings = {label.casefold(): label for label in labels} | {one: one for one in labels}
+        wanted = [level, level.strip().casefold(), level_label(level).removesuffix(".0")]
+        found = next((spellings[one] for one in wanted if one in spellings), None)
+        if found is None:
+            raise InputError("design.unknown_level", column=name, level=level, known=labels[:-1])
+        reference[name] = found
+    return choices.model_copy(update={"reference": reference}) if choices.reference else choices
+
+
+def _complete_rows(
+    table: Table, choices: Preparation, cells: Cells, used: list[str], notes: list[Note]
+) -> Indices:
+    kept = passing(table, choices.filters)
+    if filtered := len(kept) - int(np.count_nonzero(kept)):
+        notes.append(Note("design.filtered", count=filtered))
+    roles = [choices.target, choices.weights]
+    lost: Mask = np.zeros(len(kept), dtype=bool)
+    for name in dict.fromkeys([*roles, *used]):
+        if name is None or name not in cells.gappy:
+            continue
+        gaps = np.isnan(cells.numbers[name]) & kept
+        if not (count := int(np.count_nonzero(gaps))):
+            continue
+        if name in roles or choices.missing == "drop":
+            lost |= gaps
+            code = "design.dropped_for_role" if name in roles else "design.dropped_for_feature"
+        else:
+            code = f"design.filled_with_{choices.missing}"
+        notes.append(Note(code, column=name, count=count))
+    kept &= ~lost
+    if choices.weights:
+        weights = cells.numbers[choices.weights]
+        if (negative := kept & (weights < 0)).any():
+            row = str(table.frame.index[negative.argmax()])
+            raise InputError("design.negative_weight", column=choices.weights, row=row)
+        if count := int(np.count_nonzero(kept & (weights == 0))):
+            notes.append(Note("design.zero_weight", column=choices.weights, count=count))
+        kept &= weights > 0
+    return np.flatnonzero(kept)
+
+
+def _split(table: Table, choices: Preparation, rows: Indices, notes: list[Note]) -> HoldOut:
+    split = hold_out(rows, choices.test_size, choices.seed)
+    if choices.exclude:
+        # After the split, so that excluding one row moves no other between training and test.
+        out = table.frame.index.isin(choices.exclude)
+        if len(unknown := np.setdiff1d(choices.exclude, table.frame.index[out])):
+            raise InputError("design.unknown_rows", rows=[str(row) for row in unknown])
+        split = HoldOut(split.train[~out[split.train]], split.test[~out[split.test]])
+        excluded = [str(row) for row in table.frame.index[out]]
+        notes.append(Note("design.excluded", rows=excluded, count=len(excluded)))
+    if len(split.train) < MIN_TRAINING_ROWS:
+        reasons = " ".join(str(note) for note in notes[-5:] if "left_out" not in note.code)
+        raise InputError(
+            "design.too_few_rows", train=len(split.train), total=len(table.frame), reasons=reasons
+        )
+    return split
+
+
+def _logarithm(table: Table, name: str, target: Vector, rows: Indices) -> Vector:
+    if len(bad := rows[target[rows] <= 0]):
+        row = str(table.frame.index[bad[0]])
+        raise InputError("design.log_of_nonpositive", column=name, row=row, value=target[bad[0]])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.log(target)
+
+
+def _level_notes(
+    blueprint: Blueprint, cells: Cells, split: HoldOut, choices: Preparation
+) -> list[Note]:
+    notes, strangers = [], []
+    for name, shares in blueprint.levels.items():
+        first = next(iter(shares))
+        if len(shares) == 1 and name not in blueprint.features:
+            notes.append(Note("design.one_level", column=name, level=first))
+            continue
+        if choices.reference.get(name, first) != first:
+            asked = choices.reference[name]
+            notes.append(Note("design.reference_absent", column=name, level=asked, used=first))
+        category = cells.categories[name]
+        if unseen(category, shares)[category.codes[split.test]].any():
+            strangers.append(name)
+    return [*notes, Note("design.unseen_in_test", columns=strangers)] if strangers else notes

@@ -1,0 +1,102 @@
+"""New columns and row filters. Both come from fixed menus: no text is ever evaluated."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from regress_core.arrays import Mask, Vector
+from regress_core.design.cells import as_category, as_numbers, level_label
+from regress_core.design.names import column_named
+from regress_core.design.preparation import DatePart, Derived, RowFilter
+from regress_core.notes import InputError
+from regress_core.tables.table import Table
+
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+DATE_PARTS = get_args(DatePart)
+CYCLES = {"month": "month", "weekday": "dayofweek", "hour": "hour"}
+
+
+def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
+    if not derived:
+        return table
+    frame, kinds = table.frame, dict(table.kinds)
+    for one in derived:
+        source = column_named(one.column, kinds)
+        if one.name in kinds:
+            raise InputError("design.derived_name_taken", name=one.name)
+        needs = "date" if one.op in DATE_PARTS else "number"
+        if kinds[source] != needs:
+            raise InputError(f"design.derived_needs_{needs}", name=one.name, column=source)
+        frame = pd.concat([frame, derived_column(frame[source], one)], axis=1)
+        kinds[one.name] = "category" if one.op in CYCLES else "number"
+    return Table(frame, table.notes)
+
+
+def derived_column(source: pd.Series, derived: Derived) -> pd.Series:
+    """A value with no answer, such as the log of zero, becomes a gap."""
+    if derived.op in CYCLES:
+        # Months, weekdays and hours come round again, so they are levels. Monday is 1.
+        part = getattr(source.dt, CYCLES[derived.op]) + int(derived.op == "weekday")
+        return part.astype("category").cat.rename_categories(level_label).rename(derived.name)
+    values = as_numbers(source.dt.year if derived.op == "year" else source)
+    with np.errstate(all="ignore"):
+        result = _computed(values, derived)
+    return pd.Series(np.where(np.isfinite(result), result, np.nan), source.index, name=derived.name)
+
+
+def _computed(values: Vector, derived: Derived) -> Vector:
+    if derived.op == "power":
+        return np.where(np.isnan(values), np.nan, values**derived.amount)
+    moved = values + derived.amount
+    if derived.op == "log":
+        return np.log(moved)
+    return np.sqrt(moved) if derived.op == "sqrt" else moved
+
+
+def lineage(names: Iterable[str], derived: Sequence[Derived]) -> set[str]:
+    """`names`, and every column they were derived from."""
+    found = set(names)
+    for one in reversed(derived):
+        if one.name in found:
+            found.add(one.column)
+    return found
+
+
+def passing(table: Table, filters: Sequence[RowFilter]) -> Mask:
+    """Which rows meet every filter. A gap in a number or a date meets none."""
+    kept = np.ones(len(table.frame), dtype=bool)
+    for rule in filters:
+        kept &= _meeting(table, rule)
+    return kept
+
+
+def _meeting(table: Table, rule: RowFilter) -> Mask:
+    name = column_named(rule.column, table.kinds)
+    column, kind = table.frame[name], table.kinds[name]
+    ordered = kind in ("number", "date")
+    if rule.op in ("in", "not in") or (not ordered and rule.op in ("==", "!=")):
+        wanted = set(
+            map(level_label, rule.value if isinstance(rule.value, tuple) else [rule.value])
+        )
+        category = as_category(column)
+        listed = np.array([label in wanted for label in category.labels])[category.codes]
+        return listed if rule.op in ("in", "==") else ~listed
+    try:
+        if not ordered or isinstance(rule.value, tuple):
+            raise ValueError(rule.op)
+        bound = (
+            pd.Timestamp(str(rule.value), tz=column.dt.tz) if kind == "date" else float(rule.value)
+        )
+    except ValueError:
+        raise InputError("design.bad_filter", column=name, op=rule.op, value=rule.value) from None
+    return np.asarray(COMPARISONS[rule.op](column, bound) & column.notna())

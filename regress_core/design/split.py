@@ -1,0 +1,73 @@
+"""Training, test and fold rows, drawn exactly as scikit-learn draws them."""
+
+import math
+import threading
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regress_core.arrays import Indices
+
+_generators = threading.local()
+
+
+class Split(Protocol):
+    """Positions in the table, in the order scikit-learn would give them."""
+
+    @property
+    def train(self) -> Indices: ...
+
+    @property
+    def test(self) -> Indices: ...
+
+
+@dataclass(frozen=True)
+class HoldOut:
+    train: Indices
+    test: Indices
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Its rows are listed only when asked for: most solvers need just a fold's moments."""
+
+    rows: Indices
+    labels: NDArray[np.int8]
+    index: int
+
+    @property
+    def train(self) -> Indices:
+        return self.rows[self.labels != self.index]
+
+    @property
+    def test(self) -> Indices:
+        return self.rows[self.labels == self.index]
+
+
+def shuffled(count: int, seed: int) -> Indices:
+    # Making a RandomState takes as long as a small fit; reseeding one does not.
+    if not hasattr(_generators, "state"):
+        _generators.state = np.random.RandomState()
+    _generators.state.seed(seed)
+    return _generators.state.permutation(count)
+
+
+def hold_out(rows: Indices, test_size: float, seed: int) -> HoldOut:
+    """As train_test_split(rows, test_size=test_size, random_state=seed)."""
+    if test_size == 0:
+        return HoldOut(rows, rows[:0])
+    order = shuffled(len(rows), seed)
+    if len(rows) and rows[-1] != len(rows) - 1:
+        order = rows[order]
+    held = math.ceil(test_size * len(rows))
+    return HoldOut(order[held:], order[:held])
+
+
+def fold_labels(count: int, folds: int, seed: int) -> NDArray[np.int8]:
+    """Each row's fold, as KFold(folds, shuffle=True, random_state=seed)."""
+    sizes = count // folds + (np.arange(folds) < count % folds)
+    labels = np.empty(count, dtype=np.int8)
+    labels[shuffled(count, seed)] = np.repeat(np.arange(folds, dtype=np.int8), sizes)
+    return labels

@@ -1,0 +1,114 @@
+"""Which columns make sensible features when the user names none, and why the rest do not."""
+
+import re
+
+import numpy as np
+
+from regress_core.arrays import Mask, Vector
+from regress_core.design.cells import Category, Cells, cells_of
+from regress_core.design.edits import lineage
+from regress_core.design.preparation import Preparation
+from regress_core.notes import Note
+from regress_core.tables.table import Table
+
+MAX_DEFAULT_LEVELS = 200
+UNNAMED = re.compile(r"col\d+|unnamed: ?\d+|\.\.\.\d+", re.IGNORECASE)
+# "Id", "store_id" and "CustomerID" label rows whatever they hold; "paid" and "COVID" do not.
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](ID|Id)$|编号$|序号$|学号$|工号$")
+# These also name measurements, so they count only when every value differs.
+COUNTER = re.compile(
+    r"(^|[\W_])(no|nr|num|number|key|code)\.?$"
+    r"|^(#|index|idx|rows?|row[\W_]?names?|obs|observation|case|record|serial|instant|sno)$",
+    re.IGNORECASE,
+)
+
+
+def candidate_cells(table: Table, preparation: Preparation) -> tuple[Cells, dict[str, Note]]:
+    """The cells of every column that might be used, and why each unusable column is left out."""
+    asked = {
+        *preparation.categorical,
+        *(name for pair in preparation.interactions for name in pair),
+    }
+    reasons = _by_kind(table, preparation, asked)
+    roles = (preparation.target, preparation.weights)
+    names = [name for name in table.kinds if name not in reasons or name in roles]
+    cells = cells_of(table, names, categorical_columns(table, preparation))
+    candidates = [name for name in names if name not in roles and name not in asked]
+    for name in candidates:
+        if name in cells.numbers:
+            reason = _number_reason(name, cells.numbers[name], name in cells.gappy, len(candidates))
+        else:
+            reason = _category_reason(name, cells.categories[name])
+        if reason:
+            reasons[name] = reason
+    return cells, reasons
+
+
+def categorical_columns(table: Table, preparation: Preparation) -> set[str]:
+    worded = {name for name, kind in table.kinds.items() if kind in ("category", "text")}
+    return worded.union(preparation.categorical)
+
+
+def _by_kind(table: Table, preparation: Preparation, asked: set[str]) -> dict[str, Note]:
+    reasons = {
+        name: Note(f"design.left_out.{kind}", column=name)
+        for name, kind in table.kinds.items()
+        if kind in ("date", "text") and name not in asked
+    }
+    if derived := preparation.derived:
+        # With age = rings + 1.5 as the target, rings would give a perfect, useless fit.
+        origins = lineage([preparation.target], derived)
+        for name in [*origins, *(one.name for one in derived)]:
+            if name != preparation.target and origins & lineage([name], derived):
+                reasons[name] = Note("design.left_out.target_twin", column=name)
+    return reasons
+
+
+def _number_reason(name: str, values: Vector, gappy: bool, candidates: int) -> Note | None:
+    if gappy:
+        present: Mask = ~np.isnan(values)
+        if empty := _emptiness(name, len(values) - int(present.sum()), len(values)):
+            return empty
+        values = values[present]
+    first, last = values.item(0), values.item(-1)
+    if first == last and (values == first).all():
+        return Note("design.left_out.constant", column=name)
+    if not (first.is_integer() and last.is_integer()):
+        return None
+    return _label_reason(name, values, candidates)
+
+
+def _label_reason(name: str, values: Vector, candidates: int) -> Note | None:
+    """A year or a plain 1…n measurement looks like a row number, so the name has to agree."""
+    unnamed = UNNAMED.fullmatch(name) and candidates > 1
+    strong, weak = IDENTIFIER.search(name), COUNTER.search(name)
+    if not (unnamed or strong or weak) or (values != np.round(values)).any():
+        return None
+    steps = np.diff(values)
+    # Row names keep their old numbers after rows are filtered out, so small jumps are allowed.
+    counting = (steps > 0).all() and values[0] <= 10 and np.median(steps) == 1
+    if counting:
+        return Note("design.left_out.row_number", column=name)
+    if strong or (weak and len(values) >= 10 and len(np.unique(values)) == len(values)):
+        return Note("design.left_out.identifier", column=name)
+    return None
+
+
+def _category_reason(name: str, category: Category) -> Note | None:
+    counts = np.bincount(category.codes, minlength=len(category.labels))
+    rows, levels = len(category.codes), int(np.count_nonzero(counts))
+    if empty := _emptiness(name, int(counts[-1]), rows):
+        return empty
+    if levels == 1:
+        return Note("design.left_out.constant", column=name)
+    if levels > max(0.6 * rows, 3):
+        return Note("design.left_out.identifier", column=name)
+    if levels > MAX_DEFAULT_LEVELS:
+        return Note("design.left_out.many_levels", column=name, count=levels)
+    return None
+
+
+def _emptiness(name: str, gaps: int, rows: int) -> Note | None:
+    if 2 * gaps <= rows:
+        return None
+    return Note("design.left_out.mostly_empty", column=name, percent=100 * gaps // rows)
