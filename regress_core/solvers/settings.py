@@ -1,28 +1,44 @@
-"""The solvers' options. Each solver names the ones it reads; None asks for a value from the data."""
+"""The solvers' options. Each solver names the ones it reads; None means from the data."""
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from regress_core.notes import InputError
 from regress_core.options import Options
+from regress_core.solvers.registry import SOLVERS
 
 MAX_STEPS = 20_000_000
 MAX_FOLDS = 100
+GRID_POINTS = 100
 
 
 class Settings(Options):
+    solver: str = "ols"
     lam: Literal["cv", "cv-1se"] | Annotated[float, Field(ge=0)] = "cv"
-    l1_ratio: float = Field(0.5, ge=0, le=1)
+    l1_ratio: float = Field(default=0.5, ge=0, le=1)
     algorithm: Literal["auto", "lars", "cd", "ista", "fista"] = "auto"
-    folds: int = Field(10, ge=2, le=MAX_FOLDS)
-    learning_rate: float | None = Field(None, gt=0)
-    batch_size: int | None = Field(None, ge=1)
-    steps: int | None = Field(None, ge=1, le=MAX_STEPS)
-    tol: float | None = Field(None, ge=0)
+    folds: int = Field(default=10, ge=2, le=MAX_FOLDS)
+    learning_rate: float | None = Field(default=None, gt=0)
+    batch_size: int | None = Field(default=None, ge=1)
+    steps: int | None = Field(default=None, ge=1, le=MAX_STEPS)
+    tol: float | None = Field(default=None, ge=0)
     optimizer: Literal["plain", "momentum", "adam"] = "plain"
     schedule: Literal["auto", "constant", "decay"] = "auto"
     sampling: Literal["shuffle", "replace"] = "shuffle"
-    components: int | None = Field(None, ge=1)
-    bandwidth: float | None = Field(None, gt=0)
+    components: int | None = Field(default=None, ge=1)
+    bandwidth: float | None = Field(default=None, gt=0)
     cov: Literal["classical", "hc3"] = "classical"
     select: Literal["backward"] | None = None
+
+    @field_validator("solver")
+    @classmethod
+    def _registered(cls, name: str) -> str:
+        if name not in SOLVERS:
+            raise InputError("fit.unknown_solver", name=name, known=list(SOLVERS))
+        return name
+
+    @property
+    def mix(self) -> float:
+        """The L1 share of the penalty."""
+        return {"ridge": 0.0, "lasso": 1.0}.get(self.solver, self.l1_ratio)

@@ -1,0 +1,144 @@
+"""The bowl that descent runs down: RSS/2n over the intercept and the scaled coefficients."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from regress_core.arrays import Indices, Matrix, Vector
+from regress_core.design.blueprint import chunks
+from regress_core.design.design import Design
+from regress_core.design.moments import Moments
+from regress_core.design.problem import Problem
+from regress_core.design.quadratic import Quadratic
+
+MOMENTUM = 0.9
+LONGEST_ROWS = 4_096
+
+
+class RowStore(NamedTuple):
+    """Training rows side by side in memory, each ending in its target and times √weight.
+
+    `places` finds the row that comes i-th in the training order.
+    """
+
+    rows: Matrix
+    places: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """loss(θ) = lowest + ½(θ − minimum)ᵀ H (θ − minimum), where H is `curvature`."""
+
+    problem: Problem
+    curvature: Quadratic
+    minimum: Vector
+    lowest: float
+    variance: float
+
+    @cached_property
+    def root(self) -> Matrix:
+        """H = rootᵀ root."""
+        values, vectors = self.curvature.spectrum
+        return np.ascontiguousarray((vectors * np.sqrt(values)).T)
+
+    @property
+    def steepest(self) -> float:
+        return float(self.curvature.spectrum.values.max(initial=0.0)) or 1.0
+
+    @property
+    def condition_number(self) -> float:
+        return self.steepest / float(self.curvature.spectrum.values.min(initial=self.steepest))
+
+    @property
+    def yardstick(self) -> float:
+        """What a gap to the minimum is measured against; above zero even for a perfect fit."""
+        start = float(self.gaps(np.zeros((1, len(self.minimum))))[0])
+        return self.lowest + 1e-7 * self.variance + 1e-15 * start or 1.0
+
+    def gaps(self, points: Matrix) -> Vector:
+        """How far above the minimum each row of `points` lies."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            turned = (points - self.minimum) @ self.root.T
+            return np.einsum("ij,ij->i", turned, turned) / 2
+
+    def as_models(self, points: Matrix) -> tuple[Vector, Matrix]:
+        """Each point's prediction at the origin, and its scaled coefficients."""
+        problem = self.problem
+        scaled = points[:, int(problem.intercept) :]
+        levels = -scaled @ (problem.centre / problem.scale)
+        return (levels + points[:, 0] if problem.intercept else levels), scaled
+
+    def losses_on(self, moments: Moments, points: Matrix) -> Vector:
+        levels, scaled = self.as_models(points)
+        about_origin = levels - self.problem.origin[-1]
+        return moments.mean_squared_error(about_origin, scaled / self.problem.scale) / 2
+
+
+def landscape_of(design: Design) -> Landscape:
+    return design.remembered("landscape", lambda: _landscape(design.problem))
+
+
+def _landscape(problem: Problem) -> Landscape:
+    weight, quadratic, best = problem.weight, problem.quadratic, problem.least_squares
+    lowest = max(problem.yy - float(problem.xy @ best), 0.0) / (2 * weight)
+    means = (problem.pivot[:-1] - problem.centre) / problem.scale
+    first = int(problem.intercept)
+    lead = np.append(1.0, means) if first else means
+    if quadratic.columns is None:
+        matrix = np.outer(lead, lead)
+        matrix[first:, first:] += quadratic.gram / weight
+        curvature = Quadratic(matrix)
+    else:
+        columns = np.pad(quadratic.columns / np.sqrt(weight), ((first, 0), (0, 0)))
+        curvature = Quadratic(columns=np.column_stack([lead, columns]))
+    if first:
+        best = np.append(problem.origin[-1] + problem.pivot[-1] - means @ best, best)
+    return Landscape(problem, curvature, best, lowest, problem.yy / (2 * weight))
+
+
+def rows_of(design: Design) -> RowStore:
+    return design.remembered("rows", lambda: _row_store(design))
+
+
+def _row_store(design: Design) -> RowStore:
+    problem, train = design.problem, design.train
+    ordered, first = design.in_table_order(train), int(problem.intercept)
+    rows = np.empty((len(train), first + len(problem.xy) + 1))
+    rows[:, :first] = 1.0
+    for place, piece in chunks(ordered, len(problem.xy), cells=1 << 16):
+        rows[place, first:-1] = design.scaled_terms(piece).T
+        rows[place, -1] = design.target[piece]
+    if design.weights is not None:
+        rows *= np.sqrt(design.weights[ordered] * (len(train) / problem.weight))[:, None]
+    if isinstance(ordered, slice):
+        return RowStore(rows, train)
+    places = np.empty(len(design.target), dtype=np.intp)
+    places[ordered] = np.arange(len(train))
+    return RowStore(rows, places[train])
+
+
+def stable_rate(design: Design, batch_size: int, optimizer: str = "plain") -> float:
+    """The rate below which constant steps cannot diverge: exact for the full batch, and a
+    mean-square guarantee for smaller ones, whose steps a single long row can throw."""
+    steepest, count = landscape_of(design).steepest, design.moments.count
+    carry = MOMENTUM if optimizer == "momentum" else 0.0
+    if batch_size >= count:
+        return 2 * (1 + carry) / steepest
+    reach = design.remembered("reach", lambda: _reach(design))
+    return 2 / (reach / batch_size / (1 - carry) + (1 - 1 / batch_size) * steepest / (1 + carry))
+
+
+def _reach(design: Design) -> float:
+    """An R² with E[‖x‖² x xᵀ] ≼ R² H: the smallest, but for rounding all shorter rows up."""
+    rows = rows_of(design).rows[:, :-1]
+    values, vectors = landscape_of(design).curvature.spectrum
+    lengths = np.einsum("ij,ij->i", rows, rows)
+    floor = (
+        0.0 if len(rows) <= LONGEST_ROWS else np.partition(lengths, -LONGEST_ROWS)[-LONGEST_ROWS]
+    )
+    longest = np.flatnonzero(lengths > floor)
+    whitened = rows[longest] @ (vectors / np.sqrt(values * len(rows)))
+    whitened *= np.sqrt(lengths[longest] - floor)[:, None]
+    return float(floor + np.linalg.eigvalsh(whitened.T @ whitened).max(initial=0.0)) or 1.0

@@ -1,0 +1,113 @@
+"""LASSO and the elastic net: minimise RSS/2n + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²/2), where LASSO has ρ = 1."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from regress_core.arrays import Matrix, Vector
+from regress_core.design.design import Design
+from regress_core.design.problem import Problem
+from regress_core.notes import Note
+from regress_core.solvers import coordinate, ols, proximal, ridge
+from regress_core.solvers.homotopy import homotopy
+from regress_core.solvers.settings import GRID_POINTS, Settings
+from regress_core.solvers.solver import Knob, Solution, Solver, linear_solution
+from regress_core.work import checkpoint
+
+# How far from its optimality conditions a result may be, as a correlation with the target.
+OPTIMAL = 1e-9
+WARM_SWEEPS = 60
+ITERATION_WORK = 4e9
+
+
+def violation(problem: Problem, coefs: Matrix, l1: Vector, l2: Vector) -> Vector:
+    """For each row of coefficients, its worst breach of the optimality (KKT) conditions."""
+    pull = problem.xy - problem.quadratic.times(coefs) - l2[:, None] * coefs
+    breach = np.where(
+        coefs != 0, np.abs(pull - l1[:, None] * np.sign(coefs)), np.abs(pull) - l1[:, None]
+    )
+    sizes = np.sqrt(problem.quadratic.diagonal * problem.yy)
+    return (breach / np.where(sizes > 0, sizes, np.inf)).max(axis=1, initial=0.0)
+
+
+def penalties(problem: Problem, lambdas: Vector, ratio: float) -> tuple[Vector, Vector]:
+    """λ as multipliers of ‖w‖₁ and ½‖w‖² beside ½RSS."""
+    return problem.weight * lambdas * ratio, problem.weight * lambdas * (1 - ratio)
+
+
+def trace(problem: Problem, lambdas: Vector, settings: Settings) -> Matrix:
+    ratio = settings.mix
+    falling = np.argsort(-lambdas, kind="stable")
+    l1, l2 = penalties(problem, lambdas[falling], ratio)
+    if ratio == 0:
+        found = ridge.trace(problem, l2, settings)
+    elif ratio == 1:
+        found = homotopy(problem, l1).coefs
+    else:
+        # This path is not piecewise linear. What warm starts miss is solved exactly.
+        sweeps = WARM_SWEEPS if len(lambdas) > 1 else 0
+        found = coordinate.warm_path(problem, l1, l2, OPTIMAL / 100, sweeps)
+        for row in np.flatnonzero(violation(problem, found, l1, l2) > OPTIMAL / 10):
+            checkpoint()
+            found[row] = homotopy(problem, l1[row : row + 1], l2[row]).coefs[0]
+    return found[np.argsort(falling)]
+
+
+def grid(problem: Problem, settings: Settings) -> Vector:
+    """From the smallest λ that keeps nothing, down to nearly no penalty."""
+    top = np.abs(problem.xy).max(initial=0.0) / problem.weight / max(settings.mix, 1e-3) or 1.0
+    if len(problem.xy) >= problem.moments.count:
+        return np.geomspace(top, top / 100, GRID_POINTS)
+    # Unscaled, a column of small numbers enters only at a λ that is smaller in proportion.
+    sizes = problem.quadratic.diagonal[problem.quadratic.diagonal > 0]
+    evenness = np.sqrt(sizes.min() / sizes.max()) if len(sizes) else 1.0
+    depth = 1e-4 * max(min(evenness * 10, 1.0), 1e-8) * max(settings.mix, 1e-3)
+    return np.geomspace(top, top * depth, GRID_POINTS)
+
+
+def iterates(problem: Problem, algorithm: str, l1: float, l2: float) -> Iterator[Vector]:
+    """The coefficients after each step of an algorithm. Only LARS ends by itself."""
+    if algorithm == "cd":
+        return coordinate.iterates(problem, l1, l2)
+    if algorithm == "lars":
+        knots = homotopy(problem, np.array([l1]), l2).knots
+        return iter(homotopy(problem, np.append(knots[1:], l1), l2).coefs)
+    return proximal.iterates(problem, l1, l2, accelerated=algorithm == "fista")
+
+
+def solve(design: Design, settings: Settings) -> Solution:
+    if settings.lam == 0 and (exact := ols.if_unique(design, settings)):
+        return exact
+    problem, lam = design.problem, np.array([settings.lam], dtype=float)
+    l1, l2 = penalties(problem, lam, settings.mix)
+    tol = OPTIMAL if settings.tol is None else settings.tol
+    if settings.algorithm in ("auto", "lars"):
+        coef = trace(problem, lam, settings)[0]
+        # The path is exact but for rounding, which grows with the size of the coefficients.
+        swollen = np.abs(coef) @ np.sqrt(problem.quadratic.diagonal / (problem.yy or 1.0))
+        tol = max(tol, OPTIMAL * max(swollen, 1.0))
+    else:
+        coef = _iterated(problem, settings, l1, l2, tol)
+    breach = float(violation(problem, coef[None], l1, l2)[0])
+    if breach <= (tol or OPTIMAL):
+        return linear_solution(design, coef)
+    note = Note("fit.not_optimal", breach=breach)
+    return linear_solution(design, coef, status="not_converged", notes=(note,))
+
+
+def _iterated(problem: Problem, settings: Settings, l1: Vector, l2: Vector, tol: float) -> Vector:
+    steps = settings.steps or max(int(ITERATION_WORK / (len(problem.xy) ** 2 + 20_000)), 500)
+    coef = np.zeros(len(problem.xy))
+    run = itertools.islice(iterates(problem, settings.algorithm, l1[0], l2[0]), steps)
+    for step, coef in enumerate(run):
+        if step % 10 == 0:
+            checkpoint()
+            if tol and violation(problem, coef[None], l1, l2)[0] <= tol:
+                break
+    return coef
+
+
+_OPTIONS = ("lam", "folds", "algorithm", "steps", "tol")
+LASSO = Solver(solve, _OPTIONS, Knob("lam", grid, trace))
+ELASTIC_NET = Solver(solve, (*_OPTIONS, "l1_ratio"), Knob("lam", grid, trace))

@@ -1,0 +1,169 @@
+"""Locally weighted regression: least squares at each point, with row weights
+exp(−distance² / (2·bandwidth²)) on the scaled terms (Cleveland and Devlin)."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from regress_core.arrays import Indices, Matrix, Vector
+from regress_core.design.blueprint import Blueprint, Rows, row_count
+from regress_core.design.cells import Cells
+from regress_core.design.design import Design
+from regress_core.design.problem import Problem
+from regress_core.notes import InputError
+from regress_core.solvers.settings import Settings
+from regress_core.solvers.solver import Knob, Solution, Solver, no_coefficients
+from regress_core.work import checkpoint
+
+# Work is counted in multiplications: a query costs about rows × terms².
+SCORING_WORK, TUNING_WORK, MAX_WORK = 4e9, 2e7, 4e11
+FEWEST_SCORED_ROWS = 50
+BLOCK = 1 << 19
+
+
+@dataclass(frozen=True, eq=False)
+class Local:
+    """`points` are the training rows: (1, scaled terms about their means, target), one a column."""
+
+    blueprint: Blueprint
+    centre: Vector
+    scale: Vector
+    points: Matrix
+    weights: Vector | None
+    level: float
+    bandwidth: float
+    # Shared by every bandwidth on the same points.
+    products: dict[str, tuple[Matrix, Indices]] = field(default_factory=dict, repr=False)
+
+    @property
+    def work_per_query(self) -> float:
+        return _work(*self.points.shape)
+
+    @property
+    def quick_rows(self) -> int:
+        return _quick_rows(len(self.points))
+
+    def with_bandwidth(self, bandwidth: float) -> "Local":
+        return replace(self, bandwidth=float(bandwidth))
+
+    def thinned(self, rows: int) -> "Local":
+        """On evenly spaced training rows only: a preview, never a result."""
+        every = slice(None, None, math.ceil(self.points.shape[1] / rows))
+        weights = None if self.weights is None else self.weights[every]
+        points = np.ascontiguousarray(self.points[:, every])
+        return replace(self, points=points, weights=weights, products={})
+
+    def located(self, cells: Cells, rows: Rows) -> Matrix:
+        return (self.blueprint.block(cells, rows).T - self.centre) / self.scale
+
+    def predict(self, cells: Cells, rows: Rows) -> Vector:
+        count = row_count(rows)
+        if count > (limit := int(MAX_WORK / self.work_per_query)):
+            raise InputError("fit.too_many_local_fits", count=count, limit=limit)
+        return self.at(self.located(cells, rows))
+
+    def row_weights(self, queries: Matrix) -> Matrix:
+        """A row for each query. Only their ratios matter, so the nearest training row gets 1."""
+        closeness = queries @ self.points[1:-1]
+        closeness -= self._half_norms
+        closeness -= closeness.max(axis=1, keepdims=True)
+        closeness /= self.bandwidth**2
+        # Underflow is slow, and weights this small change nothing.
+        weights = np.exp(np.maximum(closeness, -200.0, out=closeness), out=closeness)
+        return weights if self.weights is None else weights * self.weights
+
+    def at(self, queries: Matrix) -> Vector:
+        predictions = np.full(len(queries), np.nan)
+        complete = np.flatnonzero(np.isfinite(queries).all(axis=1))
+        size, rows = self.points.shape
+        step = max(BLOCK // max(rows, size * size), 1)
+        pairs = self._pairs() if size * size * rows < 8 * BLOCK else None
+        for start in range(0, len(complete), step):
+            checkpoint()
+            chosen = complete[start : start + step]
+            weights = self.row_weights(queries[chosen])
+            if pairs is None:
+                sums = np.array([(b := self.points * root) @ b.T for root in np.sqrt(weights)])
+            else:
+                sums = (weights @ pairs[0].T)[:, pairs[1]]
+            predictions[chosen] = _local_fits(sums, queries[chosen])
+        return predictions + self.level
+
+    @cached_property
+    def _half_norms(self) -> Vector:
+        return np.einsum("ij,ij->j", self.points[1:-1], self.points[1:-1]) / 2
+
+    def _pairs(self) -> tuple[Matrix, Indices]:
+        """Every product of two lines, so that one matrix product serves many queries."""
+        if "pairs" not in self.products:
+            first, second = np.triu_indices(len(self.points))
+            place = np.empty((len(self.points),) * 2, dtype=np.intp)
+            place[first, second] = place[second, first] = np.arange(len(first))
+            self.products["pairs"] = self.points[first] * self.points[second], place
+        return self.products["pairs"]
+
+
+def _work(lines: int, rows: int) -> float:
+    return rows * (lines * lines + 60.0) + lines**3 + 5_000
+
+
+def _quick_rows(lines: int) -> int:
+    """How many training rows a search or a preview uses."""
+    return 4_000 if lines < 25 else 10 * lines
+
+
+def _local_fits(sums: Matrix, queries: Matrix) -> Vector:
+    sums = sums / sums[:, :1, :1]
+    means = sums[:, 0, 1:]
+    cross = sums[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
+    # Where the nearby rows do not vary in some direction, this trace of ridge leaves it flat.
+    terms = np.arange(queries.shape[1])
+    cross[:, terms, terms] += 1e-11 * sums[:, terms + 1, terms + 1] + 1e-300
+    slopes = np.linalg.solve(cross[:, :-1, :-1], cross[:, :-1, -1:])[:, :, 0]
+    return means[:, -1] + np.einsum("ij,ij->i", slopes, queries - means[:, :-1])
+
+
+def _local(design: Design, rows: Indices, bandwidth: float) -> Local:
+    problem = design.problem
+    points = replace(design, weights=None).lines(rows)
+    points[1:] -= problem.pivot[:, None]
+    points[1:-1] /= problem.scale[:, None]
+    weights = None if design.weights is None else design.weights[rows]
+    level = design.target_origin + float(problem.pivot[-1])
+    centre = problem.pivot[:-1]
+    return Local(design.blueprint, centre, problem.scale, points, weights, level, bandwidth)
+
+
+def solve(design: Design, settings: Settings) -> Solution:
+    if not design.preparation.intercept:
+        raise InputError("fit.local_needs_intercept")
+    whole = design.remembered("local", lambda: _local(design, np.sort(design.train), 1.0))
+    model = whole.with_bandwidth(settings.bandwidth or 1.0)
+    affordable = max(int(SCORING_WORK / model.work_per_query), FEWEST_SCORED_ROWS)
+    blank = no_coefficients(design)
+    return Solution(model, blank, blank, affordable_rows=affordable)
+
+
+def grid(problem: Problem, settings: Settings) -> Vector:
+    """From nearly one straight fit down to a small share of the distance between rows."""
+    spread = math.sqrt(problem.quadratic.diagonal.sum() / problem.weight) or 1.0
+    narrowest = min(0.04 * math.sqrt(max(len(problem.xy), 1)), 0.3)
+    return np.geomspace(6 * spread, narrowest * spread, 12)
+
+
+def errors(fold: Design, bandwidths: Vector) -> Vector:
+    """On a large table, from evenly spaced training and held-out rows."""
+    lines, train, held = len(fold.blueprint.terms) + 2, fold.train, fold.test
+    train = train[:: math.ceil(len(train) / _quick_rows(lines))]
+    affordable = max(int(TUNING_WORK / _work(lines, len(train))), 4)
+    held = held[:: math.ceil(len(held) / affordable)]
+    model = _local(fold, train, 1.0)
+    queries = model.located(fold.cells, held)
+    misses = [fold.target[held] - model.with_bandwidth(one).at(queries) for one in bandwidths]
+    weights = None if fold.weights is None else fold.weights[held]
+    return np.average(np.square(misses), axis=1, weights=weights)
+
+
+LWR = Solver(solve, ("bandwidth", "folds"), Knob("bandwidth", grid, errors=errors))
