@@ -2,24 +2,12 @@
 
 from typing import Literal
 
-from pydantic import field_validator
-
 from regress_core.design.preparation import Preparation
-from regress_core.notes import InputError
-from regress_core.solvers.registry import SOLVERS
 from regress_core.solvers.settings import Settings
 
 
 class Spec(Settings, Preparation):
     version: Literal[1] = 1
-    solver: str = "ols"
-
-    @field_validator("solver")
-    @classmethod
-    def _registered(cls, name: str) -> str:
-        if name not in SOLVERS:
-            raise InputError("fit.unknown_solver", name=name, known=list(SOLVERS))
-        return name
 
     @property
     def preparation(self) -> Preparation:

@@ -1,0 +1,157 @@
+"""How the coefficients and the error change as a solver's knob turns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from regress_core.arrays import Indices, Matrix, Vector
+from regress_core.design.design import Design
+from regress_core.design.problem import Problem
+from regress_core.design.quadratic import Quadratic, Spectrum
+from regress_core.model.results import strict
+from regress_core.model.tuning import Validation, knob_of, validate, validation_of
+from regress_core.notes import Note
+from regress_core.solvers.settings import Settings
+from regress_core.text import number, say
+
+
+class Knot(NamedTuple):
+    lam: float
+    term: str
+    entered: bool
+
+
+class Smoother(NamedTuple):
+    active: Indices
+    spectrum: Spectrum
+    l2: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Path:
+    """`scaled` has a row of scaled coefficients for each of `lambdas`, the knob's values."""
+
+    design: Design
+    settings: Settings
+    lambdas: Vector
+    scaled: Matrix
+    cv: Validation | None
+
+    @property
+    def terms(self) -> list[str]:
+        return self.design.blueprint.names
+
+    @property
+    def penalised(self) -> bool:
+        return knob_of(self.settings).name == "lam"
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """In the data's own units; a row for each λ."""
+        index = pd.Index(self.lambdas, name=knob_of(self.settings).name)
+        return pd.DataFrame(self.scaled / self.design.problem.scale + 0.0, index, self.terms)
+
+    @property
+    def intercepts(self) -> Vector:
+        problem = self.design.problem
+        at_zero = (self.scaled / problem.scale) @ problem.origin[:-1]
+        return (problem.levels(self.scaled) + problem.origin[-1] - at_zero) * problem.intercept
+
+    @cached_property
+    def knots(self) -> list[Knot]:
+        """Where terms enter and leave: exact for LASSO, and to the grid for the elastic net."""
+        if not self.penalised or self.settings.mix == 0:
+            return []
+        problem, terms = self.design.problem, self.terms
+        if self.settings.mix == 1:
+            from regress_core.solvers.homotopy import homotopy
+
+            found = homotopy(problem, problem.weight * self.lambdas.min(keepdims=True))
+            moves = zip(found.knots, found.movers, found.entered, strict=True)
+            return [Knot(t / problem.weight, terms[i], bool(entered)) for t, i, entered in moves]
+        knots, before = [], np.zeros(len(terms), dtype=bool)
+        for row in np.argsort(-self.lambdas):
+            now = self.scaled[row] != 0
+            changed = sorted(np.flatnonzero(now != before), key=lambda i: -abs(self.scaled[row, i]))
+            knots += [Knot(self.lambdas[row], terms[i], bool(now[i])) for i in changed]
+            before = now
+        return knots
+
+    @property
+    def entry_order(self) -> list[str]:
+        return list(dict.fromkeys(knot.term for knot in self.knots if knot.entered))
+
+    @cached_property
+    def degrees_of_freedom(self) -> Vector:
+        if not self.penalised:
+            return self.lambdas
+        pairs = zip(self.scaled, self.lambdas, strict=True)
+        return np.array([effective_df(self.design.problem, self.settings, *pair) for pair in pairs])
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.design.notes
+
+    def to_dict(self) -> dict[str, Any]:
+        raw = self.scaled / self.design.problem.scale + 0.0
+        result = {
+            "solver": self.settings.solver,
+            "lambdas": self.lambdas,
+            "coefficients": dict(zip(self.terms, raw.T, strict=True)),
+            "scaled_coefficients": dict(zip(self.terms, self.scaled.T, strict=True)),
+            "intercepts": self.intercepts,
+            "entry_order": self.entry_order,
+            "knots": [knot._asdict() for knot in self.knots],
+            "degrees_of_freedom": self.degrees_of_freedom,
+            "cv": self.cv and self.cv.to_dict(),
+            "notes": [note.to_dict() for note in self.notes],
+        }
+        return strict(result)
+
+    def __repr__(self) -> str:
+        solver = say(f"term.solver.{self.settings.solver}")
+        lines = [say("fit.summary.path", solver=solver, count=len(self.lambdas))]
+        if self.entry_order:
+            lines.append(say("fit.summary.entry_order", terms=self.entry_order))
+        if self.cv:
+            lines.append(say("fit.summary.cv", best=self.cv.best, one_se=self.cv.one_se))
+        shown = self.coefficients.iloc[:: max(len(self.lambdas) // 10, 1)]
+        table = shown.rename(index=number).to_string(float_format=number, max_cols=12)
+        return "\n".join([*lines, "", table, *(f"- {note}" for note in self.notes)])
+
+
+def path_of(design: Design, settings: Settings, values: Vector | None, validated: bool) -> Path:
+    knob, cv = knob_of(settings), None
+    assert knob.trace
+    if validated:
+        cv = (
+            validation_of(design, settings)
+            if values is None
+            else validate(design, settings, values)
+        )
+        values = cv.values
+    elif values is None:
+        values = knob.grid(design.problem, settings)
+    return Path(design, settings, values, knob.trace(design.problem, values, settings), cv)
+
+
+def smoother(problem: Problem, settings: Settings, coef: Vector, lam: float) -> Smoother:
+    """Near a given solution, a penalised fit is a ridge fit on the terms in use."""
+    quadratic, active = problem.quadratic, np.flatnonzero(coef)
+    l2 = lam if settings.solver == "ridge" else problem.weight * lam * (1 - settings.mix)
+    if len(active) < len(coef) and quadratic.columns is None:
+        quadratic = Quadratic(quadratic.gram[np.ix_(active, active)])
+    elif len(active) < len(coef) and quadratic.columns is not None:
+        quadratic = Quadratic(columns=quadratic.columns[active])
+    return Smoother(active, quadratic.spectrum, l2)
+
+
+def effective_df(problem: Problem, settings: Settings, coef: Vector, lam: float) -> float:
+    """Without the intercept: the trace of the hat matrix (Zou, Hastie and Tibshirani)."""
+    if settings.mix == 1:
+        return float(np.count_nonzero(coef))
+    _, (values, _), l2 = smoother(problem, settings, coef, lam)
+    return float(np.sum(values / (values + l2)))

@@ -1,0 +1,237 @@
+"""A fitted model. Whatever needs a pass over the rows waits until it is asked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress_core.design.design import Design
+from regress_core.design.terms import INTERCEPT
+from regress_core.model import wording
+from regress_core.model.inference import Inference
+from regress_core.model.intervals import Conformal, Exact
+from regress_core.model.predictor import Predictor, training_ranges
+from regress_core.model.residual_shape import residual_shape
+from regress_core.model.results import strict
+from regress_core.model.scores import Scored, evenly, score
+from regress_core.model.selection import Step, backward
+from regress_core.model.spec import Spec
+from regress_core.model.tuning import tuned, validation_of
+from regress_core.notes import InputError, Note
+from regress_core.solvers.registry import solver_named
+from regress_core.solvers.solver import Solution, Status
+
+
+def fit_design(design: Design, spec: Spec) -> "Fit":
+    solver = solver_named(spec.solver)
+    picked = tuned(design, spec)
+    settled = spec.model_copy(update=picked) if picked else spec
+    chosen, steps = design, None
+    if spec.select and "select" in solver.options:
+        chosen, steps = backward(design, settled)
+    return Fit(spec, settled, design, chosen, solver.solve(chosen, settled), steps)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """`settled` is the spec with its cross-validated value filled in. `offered` has every term
+    that was asked for, and `design` those that selection kept."""
+
+    spec: Spec
+    settled: Spec
+    offered: Design
+    design: Design
+    solution: Solution
+    selection: tuple[Step, ...] | None
+
+    @property
+    def status(self) -> Status:
+        return self.solution.status
+
+    @property
+    def target(self) -> str:
+        return self.design.preparation.target
+
+    @property
+    def features(self) -> list[str]:
+        return list(self.design.blueprint.features)
+
+    @property
+    def terms(self) -> list[str]:
+        return [INTERCEPT] * self.spec.intercept + self.design.blueprint.names
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value in effect for each option that this solver reads."""
+        values = {**self.settled.__dict__, **self.solution.chosen}
+        return {name: values[name] for name in solver_named(self.spec.solver).options}
+
+    @property
+    def lam(self) -> float | None:
+        return self.settings.get("lam")
+
+    @property
+    def rows(self) -> dict[str, int]:
+        train, test = len(self.design.train), len(self.design.test)
+        return {"train": train, "test": test, "dropped": len(self.design.target) - train - test}
+
+    @cached_property
+    def ols(self) -> Inference | None:
+        if (fitted := self.solution.least_squares) is None:
+            return None
+        return Inference(self.design, self.solution, fitted, self.spec.cov == "hc3")
+
+    @cached_property
+    def _columns(self) -> dict[str, np.ndarray]:
+        columns = {"coef": self.solution.coef, "scaled_coef": self.solution.scaled_coef}
+        return columns | (self.ols.per_term if self.ols else {})
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        values = np.column_stack(list(self._columns.values()))
+        return pd.DataFrame(values, pd.Index(self.terms, name="term"), list(self._columns))
+
+    @cached_property
+    def on_train(self) -> Scored:
+        return score(self.design, self.solution, self.design.train)
+
+    @cached_property
+    def on_test(self) -> Scored | None:
+        test = self.design.test
+        return score(self.design, self.solution, test) if len(test) else None
+
+    @cached_property
+    def smearing(self) -> float:
+        """Duan's factor: exp(prediction) alone would aim at the median, below the mean."""
+        if not self.design.preparation.log_target:
+            return 1.0
+        with np.errstate(over="ignore"):
+            return self.on_train.average(np.exp(self.on_train.residuals))
+
+    def in_own_units(self, scored: Scored) -> Scored:
+        return scored.unlogged(self.smearing) if self.design.preparation.log_target else scored
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        if self.status == "diverged":
+            blank = dict.fromkeys(("r2", "mae", "rmse"), np.nan)
+            return {"train": blank, "test": blank if len(self.design.test) else None}
+        parts = {"train": self.on_train, "test": self.on_test}
+        return {name: part and self.in_own_units(part).metrics() for name, part in parts.items()}
+
+    @cached_property
+    def inference(self) -> dict[str, float] | None:
+        if not self.ols:
+            return None
+        shape = residual_shape(self.on_train.weighted_residuals)
+        return self.ols.overall | shape | {"condition_number": self.ols.condition_number}
+
+    def _anova_rows(self) -> list[dict[str, Any]]:
+        if not self.ols:
+            return []
+        rows = [(e.name, e.df, e.sum_of_squares, e.f, e.p) for e in self.ols.effects]
+        rows.append(("Residual", self.ols.df_resid, self.ols.fitted.rss, np.nan, np.nan))
+        return [dict(zip(("effect", "df", "sum_sq", "f", "p"), row, strict=True)) for row in rows]
+
+    @property
+    def anova(self) -> pd.DataFrame | None:
+        return pd.DataFrame(self._anova_rows()).set_index("effect") if self.ols else None
+
+    def out_of_fold(self) -> Iterator[tuple["Fit", Scored]]:
+        """The model refitted on each fold with its knob held, and scored on the rows left out."""
+        for fold in self.offered.folds(self.spec.folds):
+            try:
+                refit = fit_design(fold.detached(), self.settled)
+            except InputError:
+                # Too few rows or terms are left in this fold; the others still say something.
+                continue
+            if (solution := refit.solution).model:
+                share = solution.affordable_rows and solution.affordable_rows // self.spec.folds + 5
+                yield refit, score(fold, solution, evenly(fold.test, share))
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        if not self.solution.model:
+            raise InputError("fit.diverged_cannot_predict")
+        design = self.design
+        interval: Exact | Conformal
+        if self.ols:
+            typical = design.moments.weight / design.moments.count
+            root, variance = self.ols.covariance_root, self.ols.variance
+            interval = Exact(root, variance, self.ols.df_resid, typical)
+        else:
+            interval = Conformal.from_residuals([part.residuals for _, part in self.out_of_fold()])
+        reading = design.table.reading
+        return Predictor(
+            spec=self.settled.model_copy(update=design.preparation.__dict__),
+            model=self.solution.model,
+            interval=interval,
+            ranges=training_ranges(design, self.solution.model.blueprint),
+            smearing=self.smearing,
+            na_values=reading.na_values if reading else (),
+            coefficients=self.coefficients,
+        )
+
+    def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
+        return self.predictor.predict(rows, **read_options)
+
+    def save(self, path: str | PathLike[str], *, include_rows: bool = False) -> None:
+        self.predictor.save(path, include_rows=include_rows)
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        return (*self.design.notes, *self.model_notes)
+
+    @cached_property
+    def model_notes(self) -> tuple[Note, ...]:
+        notes = list(self.solution.notes)
+        if self.settled is not self.spec:
+            knob = solver_named(self.spec.solver).knob
+            assert knob
+            rule = "one_se" if getattr(self.spec, knob.name) == "cv-1se" else "best"
+            folds = len(validation_of(self.offered, self.spec).errors)
+            name, value = Note(f"term.option.{knob.name}"), getattr(self.settled, knob.name)
+            notes.append(Note(f"fit.tuned.{rule}", name=name, value=value, folds=folds))
+        if self.selection is not None:
+            dropped = [step.effect for step in self.selection]
+            notes.append(Note("fit.selected" if dropped else "fit.selected_all", dropped=dropped))
+        if self.design.moments.spread[-1] == 0:
+            notes.append(Note("fit.constant_target", column=self.target))
+        if self.design.preparation.log_target and self.solution.model:
+            notes.append(Note("fit.log_target", column=self.target, factor=self.smearing))
+        if self.ols and not self.ols.has_constant:
+            notes.append(Note("fit.uncentred_r2"))
+        if (most := self.solution.affordable_rows) and most < len(self.design.train):
+            notes.append(Note("fit.scored_on_sample", count=most))
+        return tuple(notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        columns = {name: values.tolist() for name, values in self._columns.items()}
+        result = {
+            "solver": self.spec.solver,
+            "target": self.target,
+            "rows": self.rows,
+            "features": self.features,
+            "lam": self.lam,
+            "settings": self.settings,
+            "status": self.status,
+            "terms": {
+                term: {name: values[index] for name, values in columns.items()}
+                for index, term in enumerate(self.terms)
+            },
+            "reference": wording.reference_levels(self.design),
+            "metrics": self.metrics,
+            "inference": self.inference,
+            "anova": self._anova_rows() or None,
+            "selection": self.selection and [step._asdict() for step in self.selection],
+            "spec": self.spec.to_dict(),
+            "notes": [note.to_dict() for note in self.notes],
+        }
+        return strict(result)
+
+    def __repr__(self) -> str:
+        return wording.summary(self)

@@ -1,0 +1,55 @@
+"""Half-widths of 95% prediction intervals, on the scale that the model was fitted on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_core.arrays import Matrix, Vector
+from regress_core.design.blueprint import Blueprint, chunks
+from regress_core.design.cells import Cells
+from regress_core.model.inference import COVERAGE, t_quantile
+
+
+@dataclass(frozen=True, eq=False)
+class Exact:
+    """OLS: t × √(the line's own variance at the row + the variance of one new error)."""
+
+    covariance_root: Matrix
+    variance: float
+    df: int
+    typical_weight: float
+
+    def half_widths(
+        self, blueprint: Blueprint, cells: Cells, count: int, weights: Vector | None
+    ) -> Vector:
+        root, terms = self.covariance_root, len(blueprint.terms)
+        of_line = np.empty(count)
+        for place, piece in chunks(slice(0, count), terms):
+            spread = root[len(root) - terms :].T @ blueprint.block(cells, piece)
+            if len(root) > terms:
+                spread += root[0][:, None]
+            of_line[place] = np.einsum("ij,ij->j", spread, spread)
+        known = self.typical_weight if weights is None else weights
+        weight = np.where(np.greater(known, 0), known, self.typical_weight)
+        return t_quantile(self.df) * np.sqrt(of_line + self.variance / weight)
+
+
+@dataclass(frozen=True)
+class Conformal:
+    """Any solver: the ⌈0.95(n + 1)⌉-th smallest of n out-of-fold absolute residuals."""
+
+    radius: float
+
+    @classmethod
+    def from_residuals(cls, parts: list[Vector]) -> "Conformal":
+        sizes = np.abs(np.concatenate([np.empty(0), *parts]))
+        rank = math.ceil(COVERAGE * (len(sizes) + 1) - 1e-9)
+        return cls(
+            float(np.partition(sizes, rank - 1)[rank - 1]) if rank <= len(sizes) else math.nan
+        )
+
+    def half_widths(
+        self, blueprint: Blueprint, cells: Cells, count: int, weights: Vector | None
+    ) -> Vector:
+        return np.full(count, self.radius)

@@ -1,0 +1,158 @@
+"""Predicting new rows from what a fit taught, with an interval and a warning for each."""
+
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress_core.arrays import Mask
+from regress_core.design.blueprint import Blueprint, unseen
+from regress_core.design.cells import Cells, as_numbers, cells_of
+from regress_core.design.design import Design
+from regress_core.design.edits import DATE_PARTS, derived_column, lineage
+from regress_core.design.names import column_named
+from regress_core.model.intervals import Conformal, Exact
+from regress_core.model.results import strict
+from regress_core.model.spec import Spec
+from regress_core.notes import InputError
+from regress_core.solvers.solver import Model
+from regress_core.tables.read import as_table, read_table
+from regress_core.tables.table import Table
+from regress_core.text import say
+
+ADDED = ("prediction", "low", "high", "flag")
+
+
+def training_ranges(design: Design, blueprint: Blueprint) -> dict[str, tuple[float, float]]:
+    rows, ranges = design.in_table_order(design.train), {}
+    for name in blueprint.features:
+        if name not in blueprint.levels:
+            values = design.cells.numbers[name][rows]
+            ranges[name] = float(np.nanmin(values)), float(np.nanmax(values))
+    return ranges
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    """All that a model file holds. `na_values` are the gap codes of the training file."""
+
+    spec: Spec
+    model: Model
+    interval: Exact | Conformal
+    ranges: dict[str, tuple[float, float]]
+    smearing: float
+    na_values: tuple[str, ...]
+    coefficients: pd.DataFrame
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that new rows must have."""
+        features, derived = self.model.blueprint.features, self.spec.derived
+        sources = [*features, *(one.column for one in derived)]
+        needed = lineage(features, derived) - {one.name for one in derived}
+        return [name for name in dict.fromkeys(sources) if name in needed]
+
+    def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
+        """Every row and column of `rows`, then `prediction`, `low`, `high` and `flag`."""
+        given = isinstance(rows, pd.DataFrame | Table)
+        table = as_table(rows) if given else read_table(rows, **read_options)
+        result = (rows if isinstance(rows, pd.DataFrame) else table.frame).copy(deep=False)
+        if not given:
+            result.index = pd.RangeIndex(len(result))
+        # A table of share prices has a "low" and a "high" of its own.
+        result.columns = pd.Index(_clear_of_added(list(result.columns)))
+
+        count, blueprint, cells = len(result), self.model.blueprint, self.cells_for(table)
+        with np.errstate(over="ignore", invalid="ignore"):
+            centre = self.model.predict(cells, slice(0, count))
+            flags, unusable = self._flags(cells, count)
+            centre[unusable] = np.nan
+            half = self.interval.half_widths(blueprint, cells, count, self._weights(table))
+            values = [centre, centre - half, centre + half]
+            if self.spec.log_target:
+                values = [np.exp(centre) * self.smearing, np.exp(values[1]), np.exp(values[2])]
+        _add_flag(flags, np.isnan(half) & ~unusable, say("fit.flag.no_interval"))
+        for name, column in zip(ADDED, (*values, pd.array(flags, dtype="str")), strict=True):
+            result[name] = column
+        return result
+
+    def cells_for(self, table: Table) -> Cells:
+        columns, blueprint = {}, self.model.blueprint
+        for name in self.inputs:
+            try:
+                columns[name] = self._without_codes(table.frame[column_named(name, table.kinds)])
+            except InputError:
+                raise InputError("fit.column_needed", column=name, needed=self.inputs) from None
+        needed = lineage(blueprint.features, self.spec.derived)
+        for one in self.spec.derived:
+            if one.name in needed:
+                source = columns[one.column]
+                if one.op in DATE_PARTS and source.dtype.kind != "M":
+                    source = pd.to_datetime(source.astype(str), errors="coerce", format="ISO8601")
+                columns[one.name] = derived_column(source, one)
+        frame = pd.DataFrame(columns, index=table.frame.index, copy=False)
+        return cells_of(Table(frame), blueprint.features, blueprint.levels)
+
+    def _without_codes(self, column: pd.Series) -> pd.Series:
+        if not self.na_values:
+            return column
+        codes = pd.Series(self.na_values)
+        numeric = column.dtype.kind in "fiu"
+        return column.mask(column.isin(as_numbers(codes) if numeric else codes))
+
+    def _weights(self, table: Table) -> np.ndarray | None:
+        name = self.spec.weights
+        return as_numbers(table.frame[name]) if name in table.kinds else None
+
+    def _flags(self, cells: Cells, count: int) -> tuple[np.ndarray, Mask]:
+        """Each row's warnings, and which rows cannot be predicted."""
+        blueprint = self.model.blueprint
+        flags, unusable = np.full(count, "", dtype=object), np.zeros(count, dtype=bool)
+        for name, (low, high) in self.ranges.items():
+            values = cells.numbers[name]
+            gaps, filled = np.isnan(values), name in blueprint.fills
+            unusable |= gaps & (not filled)
+            _add_flag(
+                flags, gaps, say("fit.flag.filled" if filled else "fit.flag.gap", column=name)
+            )
+            outside = (values < low) | (values > high)
+            _add_flag(flags, outside, say("fit.flag.outside", column=name, low=low, high=high))
+        for name, category in cells.categories.items():
+            strangers = unseen(category, blueprint.levels[name])[category.codes]
+            gaps = category.codes == len(category.labels) - 1
+            _add_flag(flags, strangers & gaps, say("fit.flag.level_gap", column=name))
+            _add_flag(flags, strangers & ~gaps, say("fit.flag.unseen", column=name))
+        return flags, unusable
+
+    def save(self, path: str | PathLike[str], *, include_rows: bool = False) -> None:
+        from regress_core.model.model_file import save
+
+        save(self, path, include_rows=include_rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        terms = self.coefficients.to_dict("index")
+        return strict({"spec": self.spec.to_dict(), "inputs": self.inputs, "terms": terms})
+
+    def __repr__(self) -> str:
+        solver = say(f"term.solver.{self.spec.solver}")
+        title = say("fit.summary.saved", solver=solver, target=self.spec.target, inputs=self.inputs)
+        return f"{title}\n\n{self.coefficients.to_string()}"
+
+
+def _add_flag(flags: np.ndarray, rows: Mask, text: str) -> None:
+    if rows.any():
+        before = flags[rows]
+        flags[rows] = np.where(before == "", text, before + f"; {text}")
+
+
+def _clear_of_added(names: list[Any]) -> list[Any]:
+    taken = {*names, *ADDED}
+    for index, name in enumerate(names):
+        if name in ADDED:
+            while name in taken:
+                name = f"{name} (input)"
+            names[index] = name
+            taken.add(name)
+    return names
