@@ -1,0 +1,135 @@
+"""The assumptions behind a fit, each with a number and a verdict.
+
+A verdict goes by the size of a departure first. Its p-value only tells a real departure from
+one that so few rows could show by chance; a large p-value alone never passes a check.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from regress_core.analysis.influence import Influence
+from regress_core.arrays import Vector
+from regress_core.design.quadratic import Quadratic
+from regress_core.model.fit import Fit
+from regress_core.model.inference import f_tail
+from regress_core.model.residual_shape import durbin_watson, residual_shape
+from regress_core.model.selection import THRESHOLD
+from regress_core.text import say
+
+Verdict = Literal["fine", "unclear", "problem"]
+FEWEST_ROWS, TRUSTED_ROWS = 9, 30
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    verdict: Verdict
+    values: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return say(f"check.{self.name}.title")
+
+    @property
+    def figure(self) -> str:
+        return say(f"check.{self.name}.figure", **self.values)
+
+    @property
+    def advice(self) -> str:
+        return say(
+            "check.unclear" if self.verdict == "unclear" else f"check.{self.name}.{self.verdict}"
+        )
+
+
+def checks_of(fit: Fit, influence: Influence) -> list[Check]:
+    """Empty where rows are too few, or the fit too perfect, for residuals to say anything."""
+    scored = fit.on_train
+    residuals, count = scored.weighted_residuals, len(scored.rows)
+    if count - influence.size < 3 or count < FEWEST_ROWS:
+        return []
+    if residuals.std() <= 1e-12 * np.abs(scored.actual).max():
+        return []
+    checks = []
+    if deviation := scored.predicted.std():
+        fitted = (scored.predicted - scored.predicted.mean()) / deviation
+        checks += [_linearity(fitted, scored.residuals), _spread(fitted, residuals)]
+    checks += [_normality(residuals), _independence(residuals[np.argsort(scored.rows)])]
+    checks += _influence(fit, influence) + _collinearity(fit) + _overfitting(fit)
+    return checks
+
+
+def _graded(name: str, large: bool, p: float, count: int, **values: Any) -> Check:
+    verdict: Verdict = "problem" if p <= THRESHOLD else "unclear"
+    if not large:
+        verdict = "fine" if count >= TRUSTED_ROWS else "unclear"
+    return Check(name, verdict, {"p": p, **values})
+
+
+def _explained(columns: list[Vector], target: Vector) -> float:
+    """The R² of a regression of `target` on `columns` and a constant."""
+    centred = np.array(columns) - np.mean(columns, axis=1, keepdims=True)
+    values, vectors = Quadratic(centred @ centred.T).spectrum
+    along = (centred @ target) @ vectors
+    return min(float(np.sum(along**2 / values) / (target.var() * len(target) or 1)), 1 - 1e-15)
+
+
+def _linearity(fitted: Vector, residuals: Vector) -> Check:
+    """In the manner of Ramsey's RESET: what a cubic in the fitted values adds to a line."""
+    count, line = len(fitted), _explained([fitted], residuals)
+    cubic = _explained([fitted, fitted**2, fitted * fitted**2], residuals)
+    share = max(cubic - line, 0.0) / (1 - line)
+    p = f_tail(share / 2 / ((1 - share) / (count - 4)), 2, count - 4)
+    return _graded("linearity", share > 0.02, p, count, percent=100 * share)
+
+
+def _spread(fitted: Vector, residuals: Vector) -> Check:
+    """The p-value is Koenker's form of the Breusch–Pagan test, on a quadratic in the fit."""
+    count = len(fitted)
+    thirds = np.split(np.argpartition(fitted, [count // 3, -count // 3]), [count // 3, -count // 3])
+    sizes = [math.sqrt(np.mean(residuals[third] ** 2)) for third in thirds]
+    ratio = max(sizes) / min(sizes) if min(sizes) else math.inf
+    p = math.exp(-count * _explained([fitted, fitted**2], residuals**2) / 2)
+    return _graded("spread", ratio > 1.4, p, count, ratio=ratio)
+
+
+def _normality(residuals: Vector) -> Check:
+    shape = residual_shape(residuals)
+    skew, kurtosis = shape["skew"], shape["kurtosis"]
+    large = abs(skew) > 0.5 or not 2 < kurtosis < 4.5
+    return _graded(
+        "normality", large, shape["omnibus_p"], len(residuals), skew=skew, kurtosis=kurtosis
+    )
+
+
+def _independence(in_file_order: Vector) -> Check:
+    value, count = durbin_watson(in_file_order), len(in_file_order)
+    p = math.erfc(abs(1 - value / 2) * math.sqrt(count / 2))
+    return _graded("independence", abs(value - 2) > 0.5, p, count, value=value)
+
+
+def _influence(fit: Fit, influence: Influence) -> list[Check]:
+    if influence.cooks is None or np.isnan(influence.cooks).all():
+        return []
+    worst = int(np.nanargmax(influence.cooks))
+    row, value = str(fit.design.table.frame.index[fit.on_train.rows[worst]]), influence.cooks[worst]
+    return [Check("influence", "problem" if value > 0.5 else "fine", {"value": value, "row": row})]
+
+
+def _collinearity(fit: Fit) -> list[Check]:
+    if not fit.ols or np.isnan(inflation := fit.ols.per_term["vif"]).all():
+        return []
+    worst = int(np.nanargmax(inflation))
+    values = {"value": inflation[worst], "term": fit.terms[worst]}
+    return [Check("collinearity", "problem" if inflation[worst] > 10 else "fine", values)]
+
+
+def _overfitting(fit: Fit) -> list[Check]:
+    if not (test := fit.on_test) or len(test.rows) < 3:
+        return []
+    ratio = test.metrics()["rmse"] / fit.on_train.metrics()["rmse"]
+    count = len(test.rows)
+    p = f_tail(min(ratio, 1e100) ** 2, count, len(fit.on_train.rows))
+    return [_graded("overfitting", ratio > 1.2, p, count, ratio=ratio)]

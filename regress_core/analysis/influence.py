@@ -1,0 +1,73 @@
+"""How much each training row bends the fit, and what each term adds to the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_core.analysis.path import smoother
+from regress_core.arrays import Indices, Vector
+from regress_core.design.blueprint import chunks
+from regress_core.model.fit import Fit
+from regress_core.model.inference import FULL_LEVERAGE, Inference
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """A value for each row of `fit.on_train`. `size` is the number of effective coefficients."""
+
+    standardised: Vector
+    leverage: Vector | None
+    cooks: Vector | None
+    size: float
+
+
+def influence_of(fit: Fit) -> Influence:
+    residuals, leverage = fit.on_train.weighted_residuals, _leverage(fit)
+    size = 0.0 if leverage is None else float(leverage.sum())
+    df = len(residuals) - size
+    deviation = np.sqrt(residuals @ residuals / df) if df > 1e-6 and residuals.any() else np.nan
+    if leverage is None:
+        return Influence(residuals / deviation, None, None, size)
+    slack = np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
+    standardised = residuals / (deviation * np.sqrt(slack))
+    return Influence(
+        standardised, leverage, standardised**2 * leverage / (slack * (size or 1)), size
+    )
+
+
+def _leverage(fit: Fit) -> Vector | None:
+    """The hat matrix's diagonal: the penalised one where there is a λ, else that of the terms."""
+    design = fit.design
+    if np.isnan(fit.solution.coef).all():
+        return None
+    rows, everywhere = design.in_table_order(design.train), np.empty(len(design.target))
+    if fit.ols:
+        parts = [np.einsum("ij,ij->j", terms, terms) for _, terms, _ in fit.ols.whitened(rows)]
+    else:
+        problem = design.problem
+        coef = fit.solution.scaled_coef[int(problem.intercept) :]
+        used = np.ones(len(coef)) if fit.lam is None else coef
+        active, (values, vectors), l2 = smoother(problem, fit.settled, used, fit.lam or 0.0)
+        root = vectors / np.sqrt(values + l2) / problem.scale[active, None]
+        parts = []
+        for _, piece in chunks(rows, len(coef)):
+            lines = design.lines(piece)
+            turned = root.T @ (lines[active + 1] - np.outer(problem.pivot[active], lines[0]))
+            own = problem.intercept * lines[0] ** 2 / problem.weight
+            parts.append(own + np.einsum("ij,ij->j", turned, turned))
+    everywhere[rows] = np.concatenate(parts)
+    return everywhere[design.train]
+
+
+def added_variable(ols: Inference, term: int, rows: Indices) -> tuple[Vector, Vector, float]:
+    """A term and the target, each with the other terms taken out; and the slope between them.
+
+    `term` counts among the terms that have an estimate.
+    """
+    fitted, place = ols.fitted, term + ols.intercept
+    direction = fitted.expansion.times(fitted.root)[place]
+    slope = float(ols.solution.coef[fitted.kept[term] + ols.intercept])
+    own, left = np.empty(len(rows)), np.empty(len(rows))
+    for at, terms, residuals in ols.whitened(rows):
+        own[at], left[at] = direction @ terms / (direction @ direction), residuals
+    return own, left + slope * own, slope

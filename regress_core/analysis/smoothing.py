@@ -1,0 +1,57 @@
+"""Summaries of a cloud of points: a smooth curve through it, and fewer points that look like it."""
+
+import math
+
+import numpy as np
+
+from regress_core.arrays import Indices, Vector
+from regress_core.model.scores import evenly
+
+BINS, CURVE_POINTS, SPAN = 200, 40, 0.5
+SMOOTHED_ROWS = 20_000
+
+
+def smooth(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    """LOWESS without its robust passes, on the means of up to 200 equal slices of the points."""
+    finite = evenly(np.flatnonzero(np.isfinite(x) & np.isfinite(y)), SMOOTHED_ROWS)
+    order = finite[np.argsort(x[finite])]
+    if len(order) < 8 or x[order[0]] == x[order[-1]]:
+        return np.empty(0), np.empty(0)
+    starts = np.arange(count := min(BINS, len(order))) * len(order) // count
+    sizes = np.diff(starts, append=len(order))
+    xs, ys = (np.add.reduceat(values[order], starts) / sizes for values in (x, y))
+    at = np.unique(xs[np.linspace(0, count - 1, CURVE_POINTS).round().astype(int)])
+    offsets = xs - at[:, None]
+    reach = np.sort(np.abs(offsets), axis=1)[:, [math.ceil(SPAN * count) - 1]]
+    offsets /= np.maximum(reach * 1.001, 1e-9 * np.ptp(xs))
+    weights = (1 - np.minimum(np.abs(offsets), 1) ** 3) ** 3
+    weights /= weights.sum(axis=1, keepdims=True)
+    centre = (weights * offsets).sum(axis=1)
+    apart = offsets - centre[:, None]
+    slopes = (weights * apart) @ ys / ((weights * apart**2).sum(axis=1) + 1e-9)
+    return at, weights @ ys - slopes * centre
+
+
+def thinned(most: int, *axes: Vector) -> Indices:
+    """Evenly spaced points, and the extremes along each axis."""
+    count = len(axes[0])
+    if count <= most:
+        return np.arange(count)
+    ends = max(most // (20 * len(axes)), 1)
+    picks = [evenly(np.arange(count), most - 2 * ends * len(axes))]
+    for values in axes:
+        present = np.flatnonzero(np.isfinite(values))
+        if len(present) > 2 * ends:
+            order = np.argpartition(values[present], [ends, -ends])
+            present = present[np.concatenate([order[:ends], order[-ends:]])]
+        picks.append(present)
+    return np.unique(np.concatenate(picks))
+
+
+def normal_quantiles(count: int, ranks: Indices) -> tuple[Vector, Vector, Vector]:
+    """Where the values of these ranks (from 0) would lie in a normal sample: the usual place, and
+    the ends of a pointwise 95% band."""
+    from scipy.special import betaincinv, ndtri
+
+    low, high = (ndtri(betaincinv(ranks + 1, count - ranks, tail)) for tail in (0.025, 0.975))
+    return ndtri((ranks + 0.5) / count), low, high
