@@ -1,0 +1,3 @@
+from regress_core.cli import main
+
+main(prog_name="regress")
