@@ -1,8 +1,11 @@
-"""Time and peak memory of read_table, beside pandas.read_csv on the same bytes.
+"""Time and peak memory of read_table, beside pandas.read_csv on the same file.
+
+pandas reads a path on several threads and bytes, as an upload arrives, on one; both are timed.
 
 Run with `python -m benchmarks.reading`. Each read has a process of its own, so peaks do not mix.
 """
 
+import io
 import resource
 import sys
 import tempfile
@@ -61,14 +64,15 @@ def write(path: Path, style: str, rows: int) -> None:
             file.write(b"\nSource: simulated\n")
 
 
-def measure(path: Path, style: str, ours: bool) -> tuple[float, float]:
+def measure(path: Path, style: str, reader: str) -> tuple[float, float]:
     """Seconds, and the peak of the whole process in MB."""
     read_table(b"x,y\n1,2\n")  # Imports and chardet's models are not part of a read.
     start = time.perf_counter()
-    if ours:
+    if reader == "ours":
         read_table(path)
     else:
-        pd.read_csv(path, **(MESSY_OPTIONS if style == "messy" else {}))
+        source = path if reader == "path" else io.BytesIO(path.read_bytes())
+        pd.read_csv(source, **(MESSY_OPTIONS if style == "messy" else {}))
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
@@ -82,20 +86,21 @@ def apart(function: Any, *arguments: Any) -> Any:
 
 def run() -> list[str]:
     lines = [
-        "| CSV | Rows | Size | Time | Time ÷ pandas | Peak memory | Peak ÷ pandas |",
-        "|---|--:|--:|--:|--:|--:|--:|",
+        "| CSV | Rows | Size | Time | ÷ pandas, path | ÷ pandas, bytes | Peak | ÷ pandas, path |",
+        "|---|--:|--:|--:|--:|--:|--:|--:|",
     ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for style, rows in CASES:
             write(path, style, rows)
-            (seconds, peak), (their_seconds, their_peak) = (
-                min(apart(measure, path, style, ours) for _ in range(REPEATS))
-                for ours in (True, False)
+            (seconds, peak), (by_path, their_peak), (by_bytes, _) = (
+                min(apart(measure, path, style, reader) for _ in range(REPEATS))
+                for reader in ("ours", "path", "bytes")
             )
             lines.append(
                 f"| {style} | {rows:,} | {path.stat().st_size / 1e6:.0f} MB | {seconds:.2f} s "
-                f"| {seconds / their_seconds:.2f} | {peak:.0f} MB | {peak / their_peak:.2f} |"
+                f"| {seconds / by_path:.2f} | {seconds / by_bytes:.2f} "
+                f"| {peak:.0f} MB | {peak / their_peak:.2f} |"
             )
     return lines
 

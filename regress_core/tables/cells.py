@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from regress_core.tables.options import Mark
 from regress_core.tables.spelling import GAPS, PLACEHOLDERS
 
 Flags = NDArray[np.bool_]
@@ -20,9 +21,15 @@ SAMPLE = 100
 @dataclass(frozen=True)
 class Cells:
     text: Any
-    """Arrow strings, plain or dictionary-encoded."""
+    """Arrow strings, plain or dictionary-encoded; numbers if the parser could make them."""
     stored: Floats | None = None
     """The numbers that the source held as numbers; NaN in the other rows."""
+    mark: Mark = "."
+    """The decimal mark that the parser used."""
+
+    @property
+    def parsed(self) -> bool:
+        return bool(pa.types.is_primitive(self.text.type))
 
     def take(self, rows: slice | Flags) -> Self:
         text = self.text[rows] if isinstance(rows, slice) else self.text.filter(rows)

@@ -21,6 +21,7 @@ from regress_core.tables.spelling import marks_of
 from regress_core.tables.words import note_similar_levels, words
 
 ROWS_WORTH_THREADS = 20_000
+ROWS_WORTH_RELEASING = 500_000
 THREADS = 4
 
 
@@ -45,7 +46,8 @@ def convert(
     arrays = drafts | settle_numbers(drafts, rows, reading) | settle_dates(dates, rows, reading)
     for name, array in arrays.items():
         if isinstance(array, np.ndarray):
-            arrays[name] = without_markers(array, reading)
+            # Arrow lends its memory read-only, and users may edit their frame.
+            arrays[name] = np.require(without_markers(array, reading), requirements="W")
         elif isinstance(array, pd.Categorical):
             note_similar_levels(name, array, reading)
     return arrays
@@ -70,7 +72,7 @@ def without_markers(values: Any, reading: Reading) -> Any:
     for marker in reading.given.na_values:
         marked = values == value_of(marker.strip(), reading.used.get("decimal"))
         values = np.where(marked, np.nan, values) if marked.any() else values
-    return narrowed(values)
+    return values
 
 
 def _each(
@@ -82,6 +84,8 @@ def _each(
         mapped = (pool.map if rows >= ROWS_WORTH_THREADS else map)(read, names)
         for name, result in zip(names, mapped, strict=True):
             results[name] = result
+            if rows >= ROWS_WORTH_RELEASING:
+                pa.default_memory_pool().release_unused()
             reading.advance(0.5 + 0.45 * len(results) / len(names))
     return results
 
@@ -91,7 +95,7 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
     stored = cells.stored
     all_stored = stored is not None and np.isnan(stored).sum() == cells.text.null_count
     if all_stored and kind in (None, "number"):
-        return stored
+        return narrowed(stored)
     distinct = Distinct.of(cells.text, (marker.strip() for marker in reading.given.na_values))
     sample = distinct.sample
     if kind is None and not sample:

@@ -8,7 +8,7 @@ import pandas as pd
 from regress_core.notes import InputError, Note
 from regress_core.tables.cells import Distinct, Flags
 from regress_core.tables.dates import Dates
-from regress_core.tables.numerals import Numerals, Plain
+from regress_core.tables.numerals import Numerals, Plain, narrowed
 from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.words import words
 
@@ -52,7 +52,7 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
                 )
             if mark not in value:
                 grouped.append((name, value))
-        arrays[name] = column.values(mark or ".")
+        arrays[name] = narrowed(column.values(mark or "."))
         if column.proof[","].any() or (mark == "," and column.doubtful.any()):
             commas.add(name)
         _note_strays("read.stray_words", name, column.distinct, column.understood, rows, reading)

@@ -14,10 +14,11 @@ from regress_core.tables import limits
 from regress_core.tables.cells import Cells
 from regress_core.tables.dialect import Dialect, guess_delimiter, lines_of, sample_of, with_quoting
 from regress_core.tables.grid import Grid
-from regress_core.tables.header import Layout, Row, filled, find_layout, head_of
+from regress_core.tables.header import Layout, Row, filled, find_layout, has_content, head_of
 from regress_core.tables.options import WHITESPACE
 from regress_core.tables.parser import Parser
 from regress_core.tables.reading import Reading
+from regress_core.tables.shortcut import blocks_of, find_shortcut
 from regress_core.tables.spelling import is_comment, look_of
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
@@ -37,7 +38,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Grid:
     text = dialect.normalised(text, sample)
     head, ends = _head(text, dialect, reading)
     layout = find_layout(head, reading)
-    rows = [row for row in head[layout.start :] if filled(row) and not is_comment(row[0])]
+    rows = [row for row in head[layout.start :] if has_content(row) and not is_comment(row[0])]
     fields = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(1,))[0]
     header = _aligned(layout, rows, fields, reading)
     named = max((place for place, name in enumerate(header or (), 1) if name.strip()), default=0)
@@ -47,8 +48,9 @@ def read_delimited(raw: bytes, reading: Reading) -> Grid:
     lines = _count_lines(text, offset)
     limits.check_shape(lines, width)
     parser = Parser(dialect, width, quoted=dialect.quote.encode() in text)
+    shortcut = find_shortcut(text, rows, width, dialect.character, reading.given)
     try:
-        table = parser.parse(pa.py_buffer(text)[offset:])
+        table = parser.parse(pa.py_buffer(text)[offset:], shortcut)
     except (pa.ArrowInvalid, csv.Error):
         _check_quotes(text, dialect)
         raise InputError("read.long_row") from None
@@ -56,7 +58,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Grid:
         _check_quotes(text, dialect)
     return Grid(
         header,
-        [Cells(column) for column in table.columns],
+        [Cells(column, mark=shortcut.mark) for column in table.columns],
         first_row=layout.start + 1,
         width=width if header is None else min(len(header), width),
         short=parser.short,
@@ -145,10 +147,8 @@ def _aligned(layout: Layout, rows: list[Row], fields: int, reading: Reading) -> 
 
 
 def _count_lines(text: bytes, offset: int) -> int:
-    everything = np.frombuffer(text, np.uint8)
     end = ord("\n") if text.find(b"\n", offset, offset + BLOCK) >= 0 else ord("\r")
-    blocks = (everything[start : start + BLOCK] for start in range(offset, len(text), BLOCK))
-    ends = sum(int(np.count_nonzero(block == end)) for block in blocks)
+    ends = sum(int(np.count_nonzero(block == end)) for block in blocks_of(text, offset))
     return ends + (len(text) > offset and text[-1] not in b"\r\n")
 
 

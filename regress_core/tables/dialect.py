@@ -60,8 +60,9 @@ def _single_spaced(text: bytes, quoted: bytes | None) -> bytes:
     while b"  " in text:
         text = text.replace(b"  ", b" ")
     for end in (b"\n", b"\r"):
-        text = text.replace(b" " + end, end).replace(end + b" ", end)
-    return text.strip(b" ").translate(bytes.maketrans(b"\xfe\xff", b" \t"))
+        if end in text:
+            text = text.replace(b" " + end, end).replace(end + b" ", end)
+    return text.strip(b" ").replace(b"\xfe", b" ").replace(b"\xff", b"\t")
 
 
 def lines_of(text: bytes) -> Iterator[str]:

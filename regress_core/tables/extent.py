@@ -20,12 +20,9 @@ def check_extent(raw: bytes, file_format: str) -> None:
         return
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+", name):
+            if name.endswith(".xml"):
                 with archive.open(name) as part:
-                    _check_xlsx_sheet(part)
-            elif name == "content.xml":
-                with archive.open(name) as part:
-                    _OpenDocument().check(part)
+                    (_OpenDocument().check if name == "content.xml" else _check_xlsx_sheet)(part)
 
 
 def _check_xlsx_sheet(part: IO[bytes]) -> None:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from regress_core.tables.cells import Cells
 from regress_core.tables.columns import chosen_kinds, convert, without_markers
+from regress_core.tables.numerals import narrowed
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import spell, stored_number
@@ -38,7 +39,7 @@ def typed_columns(frame: pd.DataFrame, reading: Reading, from_file: bool) -> dic
         if kind is None or kinds.get(name, kind) != kind:
             unread[name] = _cells(column)
         elif kind == "number" and (from_file or reading.given.na_values):
-            arrays[name] = without_markers(np.asarray(array), reading)
+            arrays[name] = narrowed(without_markers(np.asarray(array), reading))
     return arrays | convert(unread, kinds, frame.index, reading)
 
 

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress_core.notes import InputError
 from regress_core.tables.cells import Cells, Flags, flags
 from regress_core.tables.header import Row, filled
 from regress_core.tables.names import unique_names
+from regress_core.tables.numerals import value_of
 from regress_core.tables.reading import Reading, excerpt
-from regress_core.tables.spelling import COMMENT_SIGNS, is_comment, look_of
+from regress_core.tables.spelling import COMMENT_SIGNS, is_comment, look_of, spell
 from regress_core.tables.totals import is_total_label
 
 TAIL_ROWS = 40
@@ -39,17 +41,20 @@ class Grid:
         return len(self.columns[0].text)
 
     def row(self, place: int) -> Row:
-        return [(column.text[place].as_py() or "").strip() for column in self.columns]
+        return [spell(column.text[place].as_py()).strip() for column in self.columns]
 
     def rows_of(self, wanted: Row, start: int = 0) -> Flags:
         """The rows whose cells from column `start` on are `wanted`, then blanks."""
-        places = np.arange(len(self))
-        for number, column in enumerate(self.columns[start:]):
-            cell = wanted[number].strip() if number < len(wanted) else ""
-            if len(places):
-                text = column.text if len(places) == len(self) else column.text.take(places)
-                places = places[_holds(text, cell)]
-        return self.marked(places)
+        cells = [cell.strip() for cell in wanted] + [""] * len(self.columns)
+        pairs = zip(self.columns[start:], cells, strict=False)
+        places = None
+        # Parsed numbers rule rows out fastest.
+        for column, cell in sorted(pairs, key=lambda pair: not pair[0].parsed):
+            if places is None:
+                places = np.flatnonzero(_holds(column.text, cell))
+            elif len(places):
+                places = places[_holds(column.text.take(places), cell)]
+        return self.marked(slice(None) if places is None else places)
 
     def marked(self, places: Any) -> Flags:
         rows = np.zeros(len(self), bool)
@@ -61,9 +66,11 @@ class Grid:
 
 
 def _holds(text: Any, cell: str) -> Flags:
-    if cell:
-        return flags(pc.equal(pc.utf8_trim_whitespace(text), cell))
-    return flags(text.is_null()) | flags(pc.utf8_is_space(text))
+    if pa.types.is_primitive(text.type):
+        if look_of(cell) == "number":
+            return np.asarray(text.to_numpy() == value_of(cell, None))
+        return np.zeros(len(text), bool) if cell else flags(text.is_null())
+    return flags(pc.equal(pc.utf8_trim_whitespace(text).fill_null(""), cell))
 
 
 def _is_empty(column: Cells) -> bool:
@@ -101,16 +108,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
 
 def _set_aside_remarks(grid: Grid, keep: Flags, ragged: Flags, reading: Reading) -> None:
     """Comments, footnotes, and the header again where files were joined."""
-    remarks = grid.marked(_footnotes(grid, keep, ragged))
-    first = grid.columns[0].text
-    signed = np.any([flags(pc.starts_with(first, sign)) for sign in COMMENT_SIGNS], axis=0)
-    if signed.any():
-        spaced = flags(pc.match_substring_regex(first, "^(#+|//)( |$)"))
-        alone = grid.rows_of([], 1) & (len(grid.columns) > 1)
-        for place in np.flatnonzero(signed & (ragged | alone | spaced)).tolist():
-            cell, *rest = grid.row(place)
-            wordy = ragged[place] or "number" not in map(look_of, rest)
-            remarks[place] |= is_comment(cell) and wordy
+    remarks = grid.marked(_footnotes(grid, keep, ragged) + _comments(grid, ragged))
     if grid.header and filled(grid.header) > 1:
         remarks |= grid.rows_of(grid.header)
     if remarks.any() and not reading.settle("keep_comments", False):
@@ -118,6 +116,23 @@ def _set_aside_remarks(grid: Grid, keep: Flags, ragged: Flags, reading: Reading)
         text = excerpt(*grid.row(int(remarks.argmax())))
         rows = grid.numbers(remarks)
         reading.note("read.remarks", count=len(rows), rows=rows, text=text)
+
+
+def _comments(grid: Grid, ragged: Flags) -> list[int]:
+    if grid.columns[0].parsed:
+        return []
+    first = grid.columns[0].text
+    signed = np.any([flags(pc.starts_with(first, sign)) for sign in COMMENT_SIGNS], axis=0)
+    if not signed.any():
+        return []
+    spaced = flags(pc.match_substring_regex(first, "^(#+|//)( |$)"))
+    alone = grid.rows_of([], 1) & (len(grid.columns) > 1)
+    comments = []
+    for place in np.flatnonzero(signed & (ragged | alone | spaced)).tolist():
+        cell, *rest = grid.row(place)
+        if is_comment(cell) and (ragged[place] or "number" not in map(look_of, rest)):
+            comments.append(place)
+    return comments
 
 
 def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:

@@ -14,6 +14,7 @@ from regress_core.tables.spelling import Look, is_comment, look_of
 Row = list[str]
 HEAD_ROWS = 120
 PROFILED_ROWS = 20
+PROFILED_CELLS = 10_000
 # The line that Markdown and database shells draw under the names.
 _RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
 
@@ -30,14 +31,18 @@ def head_of(rows: Iterable[Row], reading: Reading) -> list[Row]:
     head, wanted = [], HEAD_ROWS + (reading.given.header_row or 0)
     for row in rows:
         head.append(row)
-        wanted -= bool(filled(row)) and not is_comment(row[0])
+        wanted -= has_content(row) and not is_comment(row[0])
         if not wanted or len(head) == 10_000 + HEAD_ROWS:
             break
     return head
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
+
+
+def has_content(row: Row) -> bool:
+    return any(map(str.strip, row))
 
 
 def find_layout(head: list[Row], reading: Reading) -> Layout:
@@ -70,10 +75,11 @@ class _Body:
     """What the rows of data look like, judged from the later part of the head."""
 
     def __init__(self, head: list[Row]) -> None:
-        rows = [row for row in head if filled(row) and not is_comment(row[0])] or head
+        rows = [row for row in head if has_content(row) and not is_comment(row[0])] or head
         wide = [row for row in rows if filled(row) > 1]
         rows = wide if 3 * len(wide) > len(rows) else rows
-        self.rows = rows[len(rows) // 2 :][-PROFILED_ROWS:]
+        wanted = min(PROFILED_ROWS, 4 + PROFILED_CELLS // max(len(rows[-1]), 1))
+        self.rows = rows[len(rows) // 2 :][-wanted:]
         self.fields = Counter(map(len, self.rows)).most_common(1)[0][0]
         self.width = 0
         self.values: dict[int, Look] = {}
@@ -113,15 +119,17 @@ class _Body:
 
     def _are_labels(self, values: list[str]) -> bool:
         """Years, or evenly spaced whole numbers, above data that are not."""
-        below = [self.split(row)[1] for row in self.rows[-5:]]
+        below = (self.split(row)[1] for row in self.rows[-5:])
         if _are_years(values):
             if len(values) == 1:
                 return not any(re.fullmatch(r"[12]\d{3}", cell) for row in below for cell in row)
             return not any(map(_are_years, below))
-        if not _are_steps(values) or any(map(_are_steps, below)):
+        if not _are_steps(values):
             return False
-        fractions = all(not cell.isdecimal() for row in below for cell in row[-len(values) :])
-        return len(values) >= 5 or (values[:2] == ["0", "1"] and fractions)
+        if len(values) >= 5:
+            return not any(map(_are_steps, below))
+        # pandas names columns 0, 1, 2.
+        return values[0] == "0" and not any(cell.isdecimal() for row in below for cell in row)
 
     def data_at_top_of(self, rows: list[Row]) -> int:
         """How many rows of data come before a blank row, counting no further than two."""

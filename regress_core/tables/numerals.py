@@ -17,6 +17,7 @@ from regress_core.tables.spelling import (
     OTHER_MARK,
     marks_of,
     number_pattern,
+    proved_mark,
 )
 
 EXACT_INTEGERS = 2.0**53
@@ -38,12 +39,16 @@ class Plain:
 def read_plain(cells: Cells) -> Plain | None:
     """The fast way, for clean columns: one correctly rounded cast."""
     text = cells.text
+    if cells.parsed:
+        values = text.to_numpy()
+        if pa.types.is_floating(text.type):
+            return Plain(values, cells.mark)
+        return Plain(values.astype(np.int64) if values.dtype.kind == "i" else values, None)
     if cells.stored is not None or pa.types.is_dictionary(text.type):
         return None
     head = _tidied(text[:SAMPLE])
     untidy = not head.equals(text[:SAMPLE])
-    shown = (marks[0] for cell in head.to_pylist() if len(marks := marks_of(cell or "")) == 1)
-    mark = next(shown, None)
+    mark = proved_mark(head.drop_null().to_pylist())
     if _cast(pc.replace_substring(head, ",", ".") if mark == "," else head) is None:
         return None
     if mark == ",":

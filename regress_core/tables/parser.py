@@ -1,5 +1,6 @@
-"""Split rows of delimited text into columns of strings."""
+"""Split rows of delimited text into columns."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from regress_core.tables import limits
 from regress_core.tables.dialect import Dialect
 from regress_core.tables.header import filled
 from regress_core.tables.reading import excerpt
+from regress_core.tables.shortcut import Shortcut
 
 
 class Parser:
@@ -21,15 +23,15 @@ class Parser:
         self.long: dict[int, str] = {}
         self._ragged: list[tuple[int, int, str]] = []
 
-    def parse(self, text: Any) -> Any:
-        try:
-            return self._table(text)
-        except pa.ArrowInvalid:
-            table = self._table(text, on_ragged=self._keep)
+    def parse(self, text: Any, shortcut: Shortcut) -> Any:
+        for attempt in (shortcut, Shortcut()) if shortcut.types else (Shortcut(),):
+            with suppress(pa.ArrowInvalid):
+                return self._table(text, attempt)
+        table = self._table(text, Shortcut(), on_ragged=self._keep)
         places = [place for place, _, _ in self._ragged]
         mended = "".join(self._mended(*row) + "\n" for row in self._ragged)
         self._ragged.clear()
-        table = pa.concat_tables([table, self._table(pa.py_buffer(mended.encode()))])
+        table = pa.concat_tables([table, self._table(pa.py_buffer(mended.encode()), Shortcut())])
         regular = np.ones(table.num_rows, bool)
         regular[places] = False
         order = np.empty(table.num_rows, np.int64)
@@ -50,7 +52,7 @@ class Parser:
             self.long[place] = excerpt(text)
         return gap.join(quote + c.replace(quote, 2 * quote) + quote for c in cells[: self.width])
 
-    def _table(self, text: Any, on_ragged: Any = None) -> Any:
+    def _table(self, text: Any, shortcut: Shortcut, on_ragged: Any = None) -> Any:
         names = [str(place) for place in range(self.width)]
         if not len(text):
             return pa.table(dict.fromkeys(names, pa.array([], pa.string())))
@@ -73,9 +75,10 @@ class Parser:
                 invalid_row_handler=on_ragged,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
+                column_types={name: shortcut.types.get(int(name), pa.string()) for name in names},
+                decimal_point=shortcut.mark,
+                null_values=["", *shortcut.gaps],
+                strings_can_be_null=not shortcut.gaps,
                 check_utf8=False,
             ),
         )

@@ -91,6 +91,8 @@ def _zipped_format(raw: bytes) -> str:
     found = [_WORKBOOK_PARTS[part.filename] for part in parts if part.filename in _WORKBOOK_PARTS]
     if not found:
         raise InputError("read.foreign.archive")
+    if found[0] == "xlsb":  # Its sheets cannot be measured before they are loaded.
+        raise InputError("read.foreign.xlsb")
     limits.check_unpacked(sum(part.file_size for part in parts))
     return found[0]
 

@@ -7,6 +7,7 @@ import datetime as dt
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -69,13 +70,18 @@ def marks_of(cell: str) -> list[Mark]:
     return [mark for mark, pattern in _NUMBERS.items() if pattern.match(plain)]
 
 
+def proved_mark(cells: Iterable[str]) -> Mark | None:
+    """The decimal mark of the first cell that is a number under one mark only."""
+    return next((marks[0] for marks in map(marks_of, cells) if len(marks) == 1), None)
+
+
 def look_of(cell: str) -> Look:
     cell = cell.strip()
     if not cell:
         return "blank"
     if cell in GAPS or cell.lower() in PLACEHOLDERS:
         return "gap"
-    if marks_of(cell):
+    if _NUMBERS["."].match(cell) or marks_of(cell):
         return "number"
     return "date" if looks_like_date(cell) else "word"
 

@@ -38,7 +38,7 @@ class Table:
     reading: ReadOptions | None = None
     """The options in effect, guessed or given. Those that did not apply are None."""
     format: str = "frame"
-    """One of text, xlsx, xlsb, xls, ods, parquet, stata, spss and frame."""
+    """One of text, xlsx, xls, ods, parquet, stata, spss and frame."""
     sheets: tuple[str, ...] = ()
     missing_codes: tuple[str, ...] = ()
     """Values such as "-999" that look like missing-value codes but were read as numbers."""
