@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -41,8 +41,13 @@ def flags(condition: Any) -> Flags:
     return np.asarray(condition.fill_null(False))
 
 
-def one_of(text: Any, words: Iterable[str]) -> Any:
-    return pc.is_in(text, pa.array(list(words), pa.string()))
+def one_of(text: Any, words: frozenset[str]) -> Any:
+    return pc.is_in(text, _as_array(words))
+
+
+@lru_cache(maxsize=32)
+def _as_array(words: frozenset[str]) -> Any:
+    return pa.array(list(words), pa.string())
 
 
 def without(text: Any, unwanted: Any) -> Any:
@@ -65,7 +70,7 @@ class Distinct:
         # Exports write ="007" to stop a spreadsheet from dropping the zeros.
         if pc.any(pc.starts_with(values, '="')).as_py():
             values = pc.replace_substring_regex(values, '^="(.*)"$', r"\1")
-        values = without(values, one_of(values, (*GAPS, *markers)))
+        values = without(values, one_of(values, GAPS.union(markers)))
         codes = encoded.indices.fill_null(len(values)).to_numpy()
         return cls(pa.concat_arrays([values, pa.nulls(1, values.type)]), codes)
 

@@ -17,11 +17,10 @@ from regress_core.tables.dates import Dates
 from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
-from regress_core.tables.spelling import marks_of
+from regress_core.tables.spelling import marks_of, shared_unit
 from regress_core.tables.words import note_similar_levels, words
 
 ROWS_WORTH_THREADS = 20_000
-ROWS_WORTH_RELEASING = 500_000
 THREADS = 4
 
 
@@ -84,8 +83,6 @@ def _each(
         mapped = (pool.map if rows >= ROWS_WORTH_THREADS else map)(read, names)
         for name, result in zip(names, mapped, strict=True):
             results[name] = result
-            if rows >= ROWS_WORTH_RELEASING:
-                pa.default_memory_pool().release_unused()
             reading.advance(0.5 + 0.45 * len(results) / len(names))
     return results
 
@@ -100,8 +97,10 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
     sample = distinct.sample
     if kind is None and not sample:
         return np.full(len(distinct.codes), np.nan)
-    if kind == "number" or (kind is None and _often(marks_of, sample, stored is not None)):
-        numerals = Numerals(distinct, stored, reading.given.decimal)
+    unit = shared_unit(sample)
+    numeric = unit or stored is not None or _often(marks_of, sample)
+    if kind == "number" or (kind is None and numeric):
+        numerals = Numerals(distinct, stored, reading.given.decimal, unit)
         if kind or numerals.convincing:
             return numerals
     if kind == "date" or (kind is None and _often(looks_like_date, sample)):
@@ -111,6 +110,6 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
     return words(distinct, kind)
 
 
-def _often(test: Any, sample: list[str], anyway: bool = False) -> bool:
+def _often(test: Callable[[str], Any], sample: list[str]) -> bool:
     """A cheap look that spares most columns of words the full attempt."""
-    return anyway or 5 * sum(bool(test(cell)) for cell in sample) >= len(sample)
+    return 5 * sum(bool(test(cell)) for cell in sample) >= len(sample)

@@ -55,6 +55,8 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
         arrays[name] = narrowed(column.values(mark or "."))
         if column.proof[","].any() or (mark == "," and column.doubtful.any()):
             commas.add(name)
+        if column.unit:
+            reading.note("read.unit_dropped", column=name, unit=column.unit)
         _note_strays("read.stray_words", name, column.distinct, column.understood, rows, reading)
     if commas:
         reading.note("read.decimal_comma", columns=[name for name in drafts if name in commas])

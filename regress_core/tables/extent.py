@@ -1,4 +1,4 @@
-"""Measure a zipped workbook's sheets before they are loaded.
+"""Measure a workbook's sheets before they are loaded.
 
 The workbook library fills the whole rectangle between a sheet's corners, so one stray cell far
 away would ask for more memory than there is, and end the process.
@@ -6,6 +6,8 @@ away would ask for more memory than there is, and end the process.
 
 import io
 import re
+import subprocess
+import sys
 import zipfile
 from typing import IO
 from xml.parsers import expat
@@ -13,16 +15,34 @@ from xml.parsers import expat
 from regress_core.tables import limits
 
 _CELL_WITH_CONTENT = re.compile(rb"""\sr=["']([A-Z]+)([0-9]+)["'][^>]*+(?<!/)>""")
+_TRIAL = """
+import io, sys, python_calamine
+if sys.platform == "linux":
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _, most = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (2**31 if most < 0 else min(most, 2**31), most))
+python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+"""
 
 
 def check_extent(raw: bytes, file_format: str) -> None:
-    if file_format not in ("xlsx", "ods"):
+    if file_format == "xls":
+        _try_loading(raw)
         return
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         for name in archive.namelist():
             if name.endswith(".xml"):
                 with archive.open(name) as part:
                     (_OpenDocument().check if name == "content.xml" else _check_xlsx_sheet)(part)
+
+
+def _try_loading(raw: bytes) -> None:
+    """The binary format cannot be measured without parsing it, so another process goes first."""
+    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=raw, capture_output=True)
+    # An ordinary exception, status 1, will be raised again here and explained.
+    if trial.returncode not in (0, 1):
+        raise ChildProcessError(trial.returncode)
 
 
 def _check_xlsx_sheet(part: IO[bytes]) -> None:

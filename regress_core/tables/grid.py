@@ -171,13 +171,25 @@ def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
         column = grid.columns[lead].text
         if _holds(column[:place], row[lead]).any():
             break
-        if "number" in map(look_of, row[:lead]) and not is_total_label(row[lead], surely=True):
+        if not is_total_label(row[lead], surely=True) and not _could_average(grid, place, lead):
             break
         totals.append((place, row[lead]))
     if totals and not reading.settle("keep_totals", False):
         for place, label in reversed(totals):
             keep[place] = False
             reading.note("read.totals", row=place + grid.first_row, label=excerpt(label))
+
+
+def _could_average(grid: Grid, place: int, lead: int) -> bool:
+    """Whether a row's first number follows its label and lies among those above it."""
+    row = grid.row(place)
+    first = next((n for n, cell in enumerate(row) if look_of(cell) == "number"), None)
+    if first is None or first < lead:
+        return False
+    if place > TAIL_ROWS:
+        return True
+    *above, value = (value_of(grid.row(n)[first], None) for n in range(place + 1))
+    return any(other <= value for other in above) and any(other >= value for other in above)
 
 
 def _check_lengths(grid: Grid, short: Flags, long: Flags, reading: Reading) -> None:

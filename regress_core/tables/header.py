@@ -62,6 +62,8 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
             reading.note("read.no_header")
         return Layout(None, top)
     header = body.uncommented(head[top])
+    if given is None and body.values and not body.split(header)[0]:
+        reading.note("read.numeric_header", row=number, text=excerpt(*header))
     if number < len(head) and _RULE.fullmatch("".join(head[number])):
         number += 1
     below = next((n for n in range(number, len(head)) if filled(head[n])), None)

@@ -21,6 +21,7 @@ from regress_core.tables.spelling import (
 )
 
 EXACT_INTEGERS = 2.0**53
+EXACT_DIGITS = 16
 # One cell in ten spelt the other way is a second convention, not a slip.
 CLEAR_MAJORITY = 0.9
 
@@ -63,7 +64,11 @@ def read_plain(cells: Cells) -> Plain | None:
         return Plain(values, mark)
     if _contains(text, "."):
         return Plain(values, ".", proved=False)
-    return None if _zero_padded(text) else Plain(_long_integers(text, values), None)
+    if not text.null_count and (np.abs(values) >= EXACT_INTEGERS).any():
+        exact = _cast(text, pa.int64())
+        values = values if exact is None else exact.to_numpy(zero_copy_only=False)
+    codes = _zero_padded(text) or (values.dtype.kind == "f" and _long_codes(text))
+    return None if codes else Plain(values, None)
 
 
 def _contains(text: Any, mark: Mark) -> bool:
@@ -87,12 +92,11 @@ def _zero_padded(text: Any) -> bool:
     return bool(pc.any(pc.ascii_is_decimal(zero_first)).as_py())
 
 
-def _long_integers(text: Any, values: Floats) -> Any:
-    """Keep every digit of whole numbers too long for a float, where 64 bits can."""
-    if text.null_count or not (np.abs(values) >= EXACT_INTEGERS).any():
-        return values
-    exact = _cast(text, pa.int64())
-    return values if exact is None else exact.to_numpy(zero_copy_only=False)
+def _long_codes(text: Any) -> bool:
+    """Whole numbers, all of one length, whose last digits a float would lose."""
+    lengths = pc.min_max(pc.binary_length(text)).as_py()
+    alike = lengths["min"] == lengths["max"] and (lengths["min"] or 0) > EXACT_DIGITS
+    return bool(alike and pc.all(pc.ascii_is_decimal(text)).as_py())
 
 
 def narrowed(values: Any) -> Any:
@@ -109,10 +113,14 @@ def narrowed(values: Any) -> Any:
 class Numerals:
     """A column of numbers spelt as people write them: 1.234,5 and $1,200 and (12%)."""
 
-    def __init__(self, distinct: Distinct, stored: Floats | None, only: Mark | None) -> None:
-        self.stored = stored
+    def __init__(
+        self, distinct: Distinct, stored: Floats | None, only: Mark | None, unit: str
+    ) -> None:
+        self.stored, self.unit = stored, unit
         self.distinct = distinct if stored is None else distinct.outside(~np.isnan(stored))
         self.text = _in_ascii(without(distinct.values, self.distinct.counts == 0))
+        if unit:
+            self.text = pc.replace_substring_regex(self.text, rf" *\Q{unit}\E$", "")
         self.under = {
             mark: np.full(len(self.text), np.nan)
             if only not in (None, mark)
@@ -127,7 +135,8 @@ class Numerals:
     @property
     def convincing(self) -> bool:
         stored = 0 if self.stored is None else np.count_nonzero(~np.isnan(self.stored))
-        codes = not any(map(np.any, self.proof.values())) and _zero_padded(self.text)
+        whole = not any(map(np.any, self.proof.values()))
+        codes = whole and (_zero_padded(self.text) or _long_codes(self.text))
         return not codes and self.distinct.mostly(self.understood, int(stored))
 
     @property

@@ -20,7 +20,7 @@ from regress_core.tables.spelling import GAPS, proved_mark
 SMALLEST_FILE = limits.MB
 JUDGED_CELLS = 100_000
 _CACHED_BYTES = 2**18
-_WHOLE = re.compile(r"-?(0|[1-9][0-9]*)")
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,12 @@ def find_shortcut(
     integers: dict[int, Any] = {}
     for place, cells in enumerate(filled):
         if cells and all(map(_WHOLE.fullmatch, cells)):
-            integers[place] = pa.int32() if max(map(len, cells)) < 9 else pa.int64()
-        elif all(map(fraction.fullmatch, cells)):
-            if proofs[place] == mark or (assumed and mark in "".join(cells)):
-                floats[place] = pa.float64()
+            digits = max(map(len, cells))
+            integers[place] = pa.int16() if digits < 3 else pa.int32() if digits < 9 else pa.int64()
+        elif all(map(fraction.fullmatch, cells)) and (
+            proofs[place] == mark or (assumed and mark in "".join(cells))
+        ):
+            floats[place] = pa.float64()
     types = floats | (integers if integers and not _has_zero_padding(text, delimiter) else {})
     gaps = GAPS.intersection(cell for place in types for cell in columns[place]) - {""}
     if gaps:

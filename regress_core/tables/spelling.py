@@ -61,6 +61,10 @@ def number_pattern(mark: Mark) -> str:
     return f"^(?:{signed}|{bracketed})$"
 
 
+# Without a space only common units count, since 2A and 4G are labels.
+_UNIT = re.compile(
+    r"[-−]?[\d.,]*\d(?: ([^\W\d_][\w/]{0,11}|°[CF])|(k?g|[kcm]?m|m[2²l]|°[CF]|℃|岁))"
+)
 _NUMBERS = {mark: re.compile(number_pattern(mark)) for mark in OTHER_MARK}
 
 
@@ -73,6 +77,13 @@ def marks_of(cell: str) -> list[Mark]:
 def proved_mark(cells: Iterable[str]) -> Mark | None:
     """The decimal mark of the first cell that is a number under one mark only."""
     return next((marks[0] for marks in map(marks_of, cells) if len(marks) == 1), None)
+
+
+def shared_unit(cells: list[str]) -> str:
+    """The unit after every number, as in "12 kg"; empty if there is none or they differ."""
+    units = {found[1] or found[2] if (found := _UNIT.fullmatch(cell)) else "" for cell in cells}
+    unit = units.pop() if len(units) == 1 else ""
+    return "" if marks_of(f"1 {unit}") else unit
 
 
 def look_of(cell: str) -> Look:

@@ -12,7 +12,7 @@ _TOTAL = (
     r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|summe"
     r"|gesamt(summe|ergebnis)?|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
 )
-_SUMMARY = r"average|avg\.?|mean|median|std\.? ?dev\.?|mittelwert|moyenne|平均值?|均值"
+_SUMMARY = r"average|avg\.?|mean|median|mittelwert|moyenne|平均值?|均值"
 FEWEST_SUMMED_ROWS = 3
 
 

@@ -16,7 +16,7 @@ from regress_core.tables.spelling import canonical
 FEWEST_ROWS_OF_TEXT = 20
 DISTINCT_SHARE_OF_TEXT = 0.9
 COMPARED_LEVELS = 2000
-TRUTHS = ("true", "false")
+TRUTHS = frozenset({"true", "false"})
 
 
 def words(distinct: Distinct, kind: Kind | None) -> Any:

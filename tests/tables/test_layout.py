@@ -83,6 +83,8 @@ def test_the_same_table_however_it_is_laid_out(text):
         ("x,y\n1,\n2,\n", {"x": [1, 2], "y": [None, None]}),
         ("g,y\na,1\nb,2\nc,\n", {"g": ["a", "b", "c"], "y": [1, 2, None]}),
         ("g,y\naverage,1\nb,2\naverage,4\n", {"g": ["average", "b", "average"], "y": [1, 2, 4]}),
+        ("g,y\na,1\nb,2\naverage,4\n", {"g": ["a", "b", "average"], "y": [1, 2, 4]}),
+        ("g,y\na,1\nb,2\nAverage,1.5\n", {"g": ["a", "b"], "y": [1, 2]}),
         ("x,y\n1,2\n2,4\n3,6\n6,12\n", {"x": [1, 2, 3, 6], "y": [2, 4, 6, 12]}),
     ],
 )

@@ -37,6 +37,11 @@ def codes(table):
         (["1.5", "2,5"], [1.5, 2.5]),
         (["1", "", "NA", "?", "#DIV/0!", "-inf", "1e999", "-", "None"], [1] + [None] * 8),
         (["9007199254740993", "1"], [9007199254740993, 1]),
+        (["12 kg", "1.5 kg", ""], [12, 1.5, None]),
+        (["12 kg", "500 g"], ["12 kg", "500 g"]),
+        (["4G", "5G"], ["4G", "5G"]),
+        (["1234567890123456789", ""], ["1234567890123456789", None]),
+        (["Zoe\u0308", "Zoë", "a\u00a0b"], ["Zoë", "Zoë", "a b"]),
         (["00123", "456"], ["00123", "456"]),
         (["None", "-", "+", "NA", " Na "], ["None", "-", "+", None, "Na"]),
         (["TRUE", "false"], ["True", "False"]),
@@ -122,6 +127,11 @@ def test_mixed_time_zones_become_one():
 def test_identifiers_are_text_only_where_the_table_can_tell():
     assert read([f"c{n}" for n in range(30)]).kinds["x"] == "text"
     assert read(["a", "b", "c"]).kinds["x"] == "category"
+
+
+def test_levels_that_look_alike_are_pointed_out_but_kept_apart():
+    table = read(["North", "north.", "South"])
+    assert (table.frame["x"].nunique(), codes(table)) == (3, ["read.similar_levels"])
 
 
 def test_kinds_can_be_chosen():
