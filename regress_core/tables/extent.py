@@ -5,6 +5,7 @@ away would ask for more memory than there is, and end the process.
 """
 
 import io
+import os
 import re
 import subprocess
 import sys
@@ -17,12 +18,14 @@ from regress_core.tables import limits
 _CELL_WITH_CONTENT = re.compile(rb"""\sr=["']([A-Z]+)([0-9]+)["'][^>]*+(?<!/)>""")
 _TRIAL = """
 import io, sys, python_calamine
+raw = sys.stdin.buffer.read()
 if sys.platform == "linux":
     import resource
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _, most = resource.getrlimit(resource.RLIMIT_DATA)
-    resource.setrlimit(resource.RLIMIT_DATA, (2**31 if most < 0 else min(most, 2**31), most))
-python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    cap = 640 * 2**20 + 10 * len(raw)  # A sheet filled to its last cell takes 512 MB.
+    resource.setrlimit(resource.RLIMIT_DATA, (cap if most < 0 else min(most, cap), most))
+python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
 """
 
 
@@ -39,7 +42,13 @@ def check_extent(raw: bytes, file_format: str) -> None:
 
 def _try_loading(raw: bytes) -> None:
     """The binary format cannot be measured without parsing it, so another process goes first."""
-    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=raw, capture_output=True)
+    trial = subprocess.run(
+        [sys.executable, "-P", "-c", _TRIAL],
+        input=raw,
+        capture_output=True,
+        timeout=10 + len(raw) / limits.MB,
+        env={**os.environ, "RUST_BACKTRACE": "0"},
+    )
     # An ordinary exception, status 1, will be raised again here and explained.
     if trial.returncode not in (0, 1):
         raise ChildProcessError(trial.returncode)
