@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import pandas as pd
 from regress_core.analysis.peers import PeerResult, peer_results
 from regress_core.design.build import build_design
 from regress_core.design.design import Design
+from regress_core.lazy import cached_property
 from regress_core.model import wording
 from regress_core.model.fit import Fit, fit_design
 from regress_core.model.results import strict

@@ -1,68 +1,100 @@
-"""Training and validation error against the polynomial degree."""
+"""Training and validation error against the polynomial degree, with and without a ridge penalty."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from regress_core.arrays import Vector
+from regress_core.arrays import Matrix, Vector
+from regress_core.design.blueprint import chunks
 from regress_core.design.design import Design
-from regress_core.design.moments import Moments
 from regress_core.design.preparation import MAX_DEGREE
-from regress_core.design.problem import Problem
+from regress_core.lazy import cached_property
 from regress_core.solvers import ridge
+from regress_core.solvers.factorise import factorise
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.shifts import shiftable, working_design
+from regress_core.solvers.solver import Linear, Model, linear_solution
 
-# Every degree's terms are summed over every row at once, so their number sets the top degree.
-MOST_TERMS, PASS_WORK, USUAL_TOP = 400, 2e10, 12
+# The top degree's terms are summed over every row at once, so their number limits it.
+MOST_TERMS, PASS_WORK, USUAL_TOP = 400, 1e10, 12
+
+
+def top_degree(linear: Design, asked: int) -> int:
+    """As high as the slider can go on this table and still follow the hand."""
+    blueprint = linear.blueprint
+    numeric = max(len(set(blueprint.features) - set(blueprint.levels)), 1)
+    room = min(MOST_TERMS, (PASS_WORK / len(linear.train)) ** 0.5) - len(blueprint.terms)
+    return min(max(min(1 + int(room // numeric), USUAL_TOP), 2, asked), MAX_DEGREE)
+
+
+def _degrees(design: Design) -> np.ndarray:
+    return np.array([max(power for _, power in term.effect) for term in design.blueprint.terms])
 
 
 @dataclass(frozen=True, eq=False)
 class Ladder:
-    """For each degree from 1 up, the whole problem, then each fold's with its held-out moments."""
+    """Every degree up to `top`'s, cut from its moments. A λ of zero means OLS."""
 
-    rungs: list[list[tuple[Problem, Moments]]]
+    top: Design
+    folds: int
+
+    @property
+    def degrees(self) -> range:
+        return range(1, self.top.preparation.degree + 1)
 
     def errors(self, lam: float) -> tuple[Vector, Vector, Vector]:
-        """By degree, for ridge at λ: the training error, and the folds' mean and standard error."""
+        """By degree: the training error, and the folds' mean error and its standard error."""
+        table = self._plain[1] if lam == 0 else self._penalised(lam)
+        held = table[1:]
+        return table[0], held.mean(axis=0), held.std(axis=0, ddof=1) / np.sqrt(len(held))
+
+    def model(self, degree: int, lam: float) -> Model:
+        if lam == 0:
+            return self._plain[0][degree - 1]
+        rung = self._rungs[0][degree - 1]
+        model = linear_solution(
+            rung, ridge.trace(rung.problem, np.array([lam]), Settings())[0]
+        ).model
+        assert model
+        return model
+
+    @cached_property
+    def _rungs(self) -> list[list[Design]]:
+        parts = [self.top, *self.top.folds(self.folds)]
+        return [[p.keeping(np.flatnonzero(_degrees(p) <= d)) for d in self.degrees] for p in parts]
+
+    def _penalised(self, lam: float) -> Matrix:
         lambdas, settings = np.array([lam]), Settings()
-        table = np.array([
-            [fit.errors_on(held, ridge.trace(fit, lambdas, settings))[0] for fit, held in rung]
-            for rung in self.rungs
-        ])  # fmt: skip
-        folds = table[:, 1:]
-        return table[:, 0], folds.mean(axis=1), folds.std(axis=1, ddof=1) / np.sqrt(folds.shape[1])
 
+        def error(rung: Design, whole: bool) -> float:
+            held = rung.moments if whole else rung.test_moments
+            assert held
+            return rung.problem.errors_on(held, ridge.trace(rung.problem, lambdas, settings))[0]
 
-def top_degree(design: Design) -> int:
-    """As high as the slider can go on this table and still follow the hand."""
-    blueprint, rows = design.blueprint, len(design.train)
-    numeric = max(len(set(blueprint.features) - set(blueprint.levels)), 1)
-    powers = sum(
-        1 for _, (first, *_) in blueprint.terms if isinstance(first[1], int) and first[1] > 1
-    )
-    room = min(MOST_TERMS, (PASS_WORK / rows) ** 0.5) - (len(blueprint.terms) - powers)
-    return min(
-        max(min(1 + int(room // numeric), USUAL_TOP), 2, design.preparation.degree), MAX_DEGREE
-    )
+        return np.array([[error(r, not at) for r in rungs] for at, rungs in enumerate(self._rungs)])
 
+    @cached_property
+    def _plain(self) -> tuple[list[Linear], Matrix]:
+        working = working_design(self.top, shiftable(self.top.blueprint.terms))
+        folds = list(working.folds(self.folds))
+        models, errors = self._nested(working, working.train)
+        return models, np.array([errors, *(self._nested(fold, fold.test)[1] for fold in folds)])
 
-def up_to(top: Design, degree: int) -> Design:
-    """A design of lower degree, with its moments cut from `top`'s."""
-    powers = [max(power for _, power in term.effect) for term in top.blueprint.terms]
-    return top.keeping(np.flatnonzero(np.array(powers) <= degree))
-
-
-def ladder(design_at: Callable[[int], Design], top: int, folds: int, penalised: bool) -> Ladder:
-    """Without a penalty the fit is the same on centred columns, whose powers keep more digits."""
-    design = design_at(top)
-    if not penalised and design.preparation.intercept:
-        design = working_design(design, shiftable(design.blueprint.terms))
-    parts = [design, *design.folds(folds)]
-    rungs = []
-    for degree in range(1, top + 1):
-        cut = [up_to(part, degree) for part in parts]
-        held = [cut[0].moments, *(fold.test_moments for fold in cut[1:])]
-        rungs.append([(one.problem, rows) for one, rows in zip(cut, held, strict=True) if rows])
-    return Ladder(rungs)
+    def _nested(self, design: Design, scored: np.ndarray) -> tuple[list[Linear], Vector]:
+        """With the terms in order of degree, one factorisation holds every degree's OLS fit."""
+        if not design.blueprint.shifts:
+            design = working_design(design, shiftable(design.blueprint.terms))
+        design = design.keeping(np.argsort(_degrees(design), kind="stable"))
+        factor = factorise(design, design.problem.quadratic.diagonal == 0)
+        needs = np.append(0, _degrees(design))[factor.kept]
+        weights = np.zeros((len(self.degrees), len(design.blueprint.terms) + 2))
+        weights[:, -1] = -1.0
+        for row, degree in enumerate(self.degrees):
+            weights[row, factor.kept] = factor.root @ (factor.rotated * (needs <= degree))
+        squares, total = np.zeros(len(weights)), 0.0
+        for _, piece in chunks(design.in_table_order(scored), weights.shape[1]):
+            lines = design.lines(piece)
+            squares += np.square(weights @ lines).sum(axis=1)
+            total += float(lines[0] @ lines[0])
+        level = design.target_origin
+        return [Linear(design.blueprint, level + w[0], w[1:-1]) for w in weights], squares / total

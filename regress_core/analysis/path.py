@@ -1,7 +1,6 @@
 """How the coefficients and the error change as a solver's knob turns."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design
 from regress_core.design.problem import Problem
 from regress_core.design.quadratic import Quadratic, Spectrum
+from regress_core.lazy import cached_property
 from regress_core.model.results import strict
 from regress_core.model.tuning import Validation, knob_of, validate, validation_of
 from regress_core.notes import Note
@@ -61,6 +61,10 @@ class Path:
         return (problem.levels(self.scaled) + problem.origin[-1] - at_zero) * problem.intercept
 
     @cached_property
+    def training_errors(self) -> Vector:
+        return self.design.problem.errors_on(self.design.moments, self.scaled)
+
+    @cached_property
     def knots(self) -> list[Knot]:
         """Where terms enter and leave: exact for LASSO, and to the grid for the elastic net."""
         if not self.penalised or self.settings.mix == 0:
@@ -79,6 +83,16 @@ class Path:
             knots += [Knot(self.lambdas[row], terms[i], bool(now[i])) for i in changed]
             before = now
         return knots
+
+    @cached_property
+    def drawn(self) -> tuple[Vector, Matrix]:
+        """The grid with LASSO's knots added, so that a chart bends exactly where the path does."""
+        if not self.penalised or self.settings.mix < 1:
+            return self.lambdas, self.scaled
+        values = np.unique(np.append(self.lambdas, [knot.lam for knot in self.knots]))[::-1]
+        trace = knob_of(self.settings).trace
+        assert trace
+        return values, trace(self.design.problem, values, self.settings)
 
     @property
     def entry_order(self) -> list[str]:

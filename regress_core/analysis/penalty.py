@@ -57,15 +57,19 @@ def objectives(problem: Problem, settings: Settings, coefs: Matrix, lam: float) 
 
 def matching_lambda(path: Path, error: float) -> float:
     """The λ at which a path has this training error: how ridge is set beside LASSO."""
-    errors = path.design.problem.errors_on(path.design.moments, path.scaled)[::-1]
+    errors = path.training_errors[::-1]
     return math.exp(np.interp(error, np.maximum.accumulate(errors), np.log(path.lambdas[::-1])))
+
+
+def race_steps(problem: Problem) -> int:
+    return int(np.clip(RACE_WORK / max(len(problem.xy), 1) ** 2, 20, RACE_STEPS))
 
 
 def progress(problem: Problem, settings: Settings, lam: float) -> dict[str, Vector]:
     """For each algorithm, how far its objective is above the minimum at steps 0, 1, 2, …"""
     l1, l2 = (float(part[0]) for part in lasso.penalties(problem, np.array([lam]), settings.mix))
     size, runs = len(problem.xy), {}
-    steps = int(np.clip(RACE_WORK / max(size, 1) ** 2, 20, RACE_STEPS))
+    steps = race_steps(problem)
     for name in ALGORITHMS:
         run = itertools.islice(
             lasso.iterates(problem, name, l1, l2), None if name == "lars" else steps

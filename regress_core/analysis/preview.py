@@ -1,17 +1,18 @@
 """A fit as a slider shows it: at a cost that does not grow with the number of rows."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from regress_core.analysis.smoothing import thinned
-from regress_core.arrays import Indices, Vector
-from regress_core.design.cells import Category, Cells
+from regress_core.arrays import Indices, Mask, Vector
+from regress_core.design.cells import Category, Cells, as_numbers
 from regress_core.design.design import Design
 from regress_core.design.moments import Moments
 from regress_core.model.fit import Fit
-from regress_core.model.scores import Scored, evenly
+from regress_core.model.scores import evenly
 from regress_core.solvers.lwr import Local
 from regress_core.solvers.solver import Linear, Model
 
@@ -56,36 +57,32 @@ def _shown_rows(design: Design) -> Shown:
 class Preview:
     """`places` picks, from the shown rows, those that `predicted` covers."""
 
-    fit: Fit
+    design: Design
+    model: Model | None
     shown: Shown
     places: Indices
     predicted: Vector
-    approximate: bool
+    approximate: bool = False
+    follows_slider: bool = True
 
     @property
     def actual(self) -> Vector:
-        return self.fit.design.target[self.shown.rows[self.places]]
+        return self.design.target[self.shown.rows[self.places]]
 
     @property
-    def is_train(self) -> np.ndarray:
+    def is_train(self) -> Mask:
         return self.places < self.shown.training
 
-    def metrics(self, complete: bool) -> dict[str, dict[str, float] | None]:
-        """Exact R² and RMSE from the moments. MAE needs the rows, so on a large table it waits
-        for `complete`, as does everything that a log target or local regression needs."""
-        fit, design = self.fit, self.fit.design
-        model = fit.solution.model
-        small = len(design.usable) * len(design.blueprint.terms) <= CHEAP_CELLS
-        if complete or model is None or (small and isinstance(model, Linear)):
-            return fit.metrics
-        parts = {"train": design.moments, "test": design.test_moments}
-        return {name: _from_moments(design, model, part) for name, part in parts.items()}
 
-    def scored(self, training: bool) -> Scored:
-        part = self.is_train == training
-        return Scored(
-            self.shown.rows[self.places[part]], self.actual[part], self.predicted[part], None
-        )
+def quick_metrics(fit: Fit, complete: bool) -> dict[str, dict[str, float] | None]:
+    """Exact R² and RMSE from the moments. MAE needs the rows, so on a large table it waits for
+    `complete`, as does every figure of a log target or of local regression."""
+    design, model = fit.design, fit.solution.model
+    small = len(design.usable) * len(design.blueprint.terms) <= CHEAP_CELLS
+    if complete or model is None or (small and isinstance(model, Linear)):
+        return fit.metrics
+    parts = {"train": design.moments, "test": design.test_moments}
+    return {name: _from_moments(design, model, part) for name, part in parts.items()}
 
 
 def _from_moments(design: Design, model: Model, moments: Moments | None) -> dict[str, float] | None:
@@ -99,44 +96,47 @@ def _from_moments(design: Design, model: Model, moments: Moments | None) -> dict
     return {"r2": 1 - error / spread if spread else math.nan, "mae": math.nan, "rmse": error**0.5}
 
 
-def quick_model(fit: Fit) -> Model | None:
-    """Local regression on a large table previews from a sample of its training rows."""
-    model = fit.solution.model
-    if not isinstance(model, Local) or model.points.shape[1] <= (most := model.quick_rows):
-        return model
-    sample = fit.design.remembered("local sample", lambda: model.thinned(most))
-    return sample.with_bandwidth(model.bandwidth)
-
-
-def preview_of(fit: Fit) -> Preview:
-    shown, model = shown_rows(fit.offered), quick_model(fit)
-    places, approximate = np.arange(len(shown.rows)), model is not fit.solution.model
+def preview_of(design: Design, model: Model | None, follows_slider: bool = True) -> Preview:
+    shown, approximate = shown_rows(design), False
+    places = np.arange(len(shown.rows))
     if model is None:
-        return Preview(fit, shown, places[:0], np.empty(0), approximate)
+        return Preview(design, None, shown, places[:0], np.empty(0))
     if isinstance(model, Local):
+        whole = model
+        if approximate := whole.points.shape[1] > whole.quick_rows:
+            sample = design.remembered("local sample", lambda: whole.thinned(whole.quick_rows))
+            model = sample.with_bandwidth(whole.bandwidth)
         places = evenly(places, max(int(LOCAL_WORK / model.work_per_query), 12))
-    return Preview(fit, shown, places, model.predict(shown.cells, places), approximate)
+    predicted = model.predict(shown.cells, places)
+    return Preview(design, model, shown, places, predicted, approximate, follows_slider)
 
 
 def along(design: Design, feature: str, values: Vector) -> Cells:
     """Made-up rows that sweep one numeric feature, with every other at a typical value."""
-    shown = shown_rows(design)
-    typical = design.remembered("typical", lambda: typical_case(design))
-    numbers = {name: np.full(len(values), typical.get(name, 0.0)) for name in shown.cells.numbers}
+    cells, used = shown_rows(design).cells, design.blueprint.features
+    typical = design.remembered("typical", lambda: typical_inputs(design, used, dates=False))
+    numbers = {name: np.full(len(values), typical[name]) for name in used if name in cells.numbers}
     categories = {
         name: Category(np.full(len(values), labels.index(str(typical[name]))), labels)
-        for name, (_, labels) in shown.cells.categories.items()
-        if name in typical
+        for name, (_, labels) in cells.categories.items()
+        if name in used
     }
-    return replace(shown.cells, numbers={**numbers, feature: values}, categories=categories)
+    return Cells({**numbers, feature: values}, categories, frozenset())
 
 
-def typical_case(design: Design) -> dict[str, float | str]:
-    """Each number's median over the training rows, and each category's commonest level."""
+def typical_inputs(
+    design: Design, names: Sequence[str], dates: bool = True
+) -> dict[str, float | str]:
+    """A category's commonest level, and a number's or a date's median over the training rows."""
     rows, levels = evenly(design.train, 20_000), design.blueprint.levels
-    return {
-        name: max(levels[name], key=levels[name].__getitem__)
-        if name in levels
-        else float(np.nanmedian(design.cells.numbers[name][rows]))
-        for name in design.blueprint.features
-    }
+    typical: dict[str, float | str] = {}
+    for name in names:
+        if name in levels:
+            typical[name] = max(levels[name], key=levels[name].__getitem__)
+            continue
+        column = design.table.frame[name].iloc[rows]
+        if dates and column.dtype.kind == "M":
+            typical[name] = f"{column.median():%Y-%m-%d %H:%M}"
+        else:
+            typical[name] = float(np.nanmedian(as_numbers(column)))
+    return typical

@@ -8,7 +8,7 @@ from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design
 from regress_core.solvers import descent
 from regress_core.solvers.descent import History
-from regress_core.solvers.descent_plan import Plan, plan_for
+from regress_core.solvers.descent_plan import Plan, adam_rate, plan_for
 from regress_core.solvers.landscape import landscape_of, stable_rate
 from regress_core.solvers.settings import Settings
 
@@ -32,10 +32,15 @@ def race(design: Design, settings: Settings, steps: int) -> dict[str, History]:
     return histories
 
 
-def rate_range(design: Design) -> tuple[float, float]:
+def rate_range(design: Design, optimizer: str) -> tuple[float, float]:
     """From well below stochastic descent's limit to above batch descent's."""
-    batch = stable_rate(design, design.moments.count)
-    return min(batch / 2_000, stable_rate(design, 1) / 100), batch * 4
+    if optimizer == "adam":
+        usual = adam_rate(landscape_of(design))
+        return usual / 1_000, usual * 100
+    batch = stable_rate(design, design.moments.count, optimizer)
+    # A row is about as long as the curvature's trace; an outlier can be far longer.
+    single = 2 / float(landscape_of(design).curvature.diagonal.sum() or 1.0)
+    return min(batch / 2_000, single / 500), batch * 4
 
 
 def sweep(design: Design, settings: Settings, rates: Vector) -> Vector:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.cells import Category, Cells
 from regress_core.design.preparation import Preparation
 from regress_core.design.terms import Factor, Term, terms_for
+from regress_core.lazy import cached_property
 from regress_core.notes import InputError
 
 Rows = Indices | slice

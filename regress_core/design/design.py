@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +14,8 @@ from regress_core.design.moments import Moments
 from regress_core.design.preparation import Preparation
 from regress_core.design.problem import Problem, problem_from
 from regress_core.design.split import Fold, Split, fold_labels
+from regress_core.design.terms import INTERCEPT
+from regress_core.lazy import cached_property
 from regress_core.notes import Note
 from regress_core.tables.table import Table
 from regress_core.work import checkpoint
@@ -48,6 +49,10 @@ class Design:
     @property
     def test(self) -> Indices:
         return self.split.test
+
+    @property
+    def coefficient_names(self) -> list[str]:
+        return [INTERCEPT] * self.preparation.intercept + self.blueprint.names
 
     def remembered(self, key: Any, compute: Callable[[], T]) -> T:
         """Work that depends on this design alone is done once, whichever slider asks for it."""

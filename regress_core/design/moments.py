@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Vector
+from regress_core.lazy import cached_property
 
 EPSILON = float(np.finfo(float).eps)
 

@@ -1,13 +1,13 @@
 """The least-squares problem on scaled terms, which is what most solvers see."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from regress_core.arrays import Matrix, Vector
 from regress_core.design.moments import EPSILON, Moments
 from regress_core.design.quadratic import Quadratic
+from regress_core.lazy import cached_property
 from regress_core.notes import InputError
 
 

@@ -1,13 +1,13 @@
 """A Gram matrix XᵀX, held as itself or as X, with its eigenvalues on demand."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from regress_core.arrays import Matrix, Vector
 from regress_core.design.moments import EPSILON
+from regress_core.lazy import cached_property
 
 # Beyond this ratio of column sizes, an ordinary eigensolver loses the small columns.
 UNEVEN = 1e6

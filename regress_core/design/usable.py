@@ -8,7 +8,7 @@ from regress_core.arrays import Mask, Vector
 from regress_core.design.cells import Category, Cells, cells_of
 from regress_core.design.edits import lineage
 from regress_core.design.preparation import Preparation
-from regress_core.notes import Note
+from regress_core.notes import InputError, Note
 from regress_core.tables.table import Table
 
 MAX_DEFAULT_LEVELS = 200
@@ -19,6 +19,11 @@ IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](ID|Id)$|编号
 COUNTER = re.compile(
     r"(^|[\W_])(no|nr|num|number|key|code)\.?$"
     r"|^(#|index|idx|rows?|row[\W_]?names?|obs|observation|case|record|serial|instant|sno)$",
+    re.IGNORECASE,
+)
+OUTCOME = re.compile(
+    r"^y\d?$|price$|(^|[\W_])(target|outcome|response|sales|salary|wage|revenue|profit|quality"
+    r"|strength|rings|mpg|count)([\W_]|$)|价格|房价|销量|销售额|工资|收入",
     re.IGNORECASE,
 )
 
@@ -112,3 +117,22 @@ def _emptiness(name: str, gaps: int, rows: int) -> Note | None:
     if 2 * gaps <= rows:
         return None
     return Note("design.left_out.mostly_empty", column=name, percent=100 * gaps // rows)
+
+
+def likely_target(table: Table) -> str:
+    """A first guess, for a page that must open on something: a column named like an outcome, or
+    else the last one that measures something."""
+    frame = table.frame.iloc[:: len(table.frame) // 5_000 + 1]
+    numeric = [name for name, kind in table.kinds.items() if kind == "number"]
+    if not numeric:
+        raise InputError("design.no_numeric_column", column=list(table.kinds)[-1])
+
+    def merit(name: str) -> tuple[bool, ...]:
+        values = frame[name]
+        distinct, label = values.nunique(), IDENTIFIER.search(name)
+        usable = distinct > 1 and 2 * values.count() >= len(values) and not label
+        return usable, bool(OUTCOME.search(name)), distinct > min(10, len(values) // 3)
+
+    # Merit is weighed for the last columns only: a table may have thousands.
+    named = [name for name in numeric if OUTCOME.search(name)][:20]
+    return max([*named, *numeric[:-51:-1]], key=merit)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regress_core.design.design import Design
-from regress_core.design.terms import INTERCEPT
+from regress_core.lazy import cached_property
 from regress_core.model import wording
 from regress_core.model.inference import Inference
 from regress_core.model.intervals import Conformal, Exact
@@ -62,7 +61,7 @@ class Fit:
 
     @property
     def terms(self) -> list[str]:
-        return [INTERCEPT] * self.spec.intercept + self.design.blueprint.names
+        return self.design.coefficient_names
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.blueprint import Rows, chunks
 from regress_core.design.design import Design
 from regress_core.design.terms import Effect, contains
+from regress_core.lazy import cached_property
 from regress_core.solvers.ols import LeastSquares
 from regress_core.solvers.solver import Solution
 

@@ -13,8 +13,6 @@ from regress_core.text import number, say
 if TYPE_CHECKING:
     from regress_core.model.fit import Fit
 
-EQUATION_TERMS = 30
-
 
 def reference_levels(design: Design) -> dict[str, str]:
     blueprint = design.blueprint
@@ -30,7 +28,7 @@ def fitted_name(design: Design) -> str:
     return f"log({choices.target})" if choices.log_target else choices.target
 
 
-def equation(fit: "Fit") -> str:
+def equation(fit: "Fit", most: int = 30) -> str:
     name, coef = fitted_name(fit.design), fit.solution.coef
     if fit.status == "diverged" or fit.solution.affordable_rows:
         return say("fit.equation.diverged" if fit.status == "diverged" else "fit.equation.local")
@@ -42,8 +40,9 @@ def equation(fit: "Fit") -> str:
         for index, (term, value) in enumerate(zip(fit.terms, coef.tolist(), strict=True))
         if value and not math.isnan(value)
     ]
-    text = " ".join(parts[:EQUATION_TERMS]).removeprefix("+ ") or "0"
-    if (rest := len(parts) - EQUATION_TERMS) > 0:
+    text = " ".join(parts[:most]).removeprefix("+ ") or "0"
+    text = text.replace("− ", "−", 1) if text.startswith("−") else text
+    if (rest := len(parts) - most) > 0:
         text += " " + say("fit.equation.more", count=rest)
     return f"{name} = {text}"
 

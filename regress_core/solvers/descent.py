@@ -12,13 +12,13 @@ import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design
-from regress_core.notes import InputError, Note
+from regress_core.notes import Note
 from regress_core.solvers.descent_loop import OPTIMIZERS, descend
-from regress_core.solvers.descent_plan import MAX_WORK, Plan, plan_for
+from regress_core.solvers.descent_plan import Plan, plan_for
 from regress_core.solvers.landscape import landscape_of, rows_of, stable_rate
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.solver import Solution, Solver, Status, linear_solution, no_coefficients
-from regress_core.work import checkpoint
+from regress_core.work import checkpoint, refuse_too_many_steps
 
 BLOWN_UP = 1e6
 STRETCH_WORK = 5e7
@@ -48,6 +48,7 @@ def epoch_orders(
 
 
 def run(design: Design, settings: Settings, plan: Plan) -> History:
+    refuse_too_many_steps(plan.steps, plan.step_work)
     landscape, count = landscape_of(design), design.moments.count
     values, axes = landscape.curvature.spectrum
     # Adam treats each coefficient separately, so only it must stay on the original axes.
@@ -109,10 +110,6 @@ def _marks(steps: int) -> Indices:
 
 def solve(design: Design, settings: Settings) -> Solution:
     plan = plan_for(design, settings)
-    if plan.steps * plan.step_work > MAX_WORK:
-        raise InputError(
-            "fit.too_many_steps", steps=plan.steps, limit=int(MAX_WORK / plan.step_work)
-        )
     history = run(design, settings, plan)
     status, notes = _verdict(design, settings, history)
     details: dict[str, Any] = {

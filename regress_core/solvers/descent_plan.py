@@ -14,7 +14,7 @@ DEFAULT_BATCH = 32
 FINAL_SHARE = 1e-3
 BATCH_TOL, NOISY_TOL = 1e-12, 1e-3
 # In multiplications; a row or a step costs its terms and a little over.
-PLANNED_WORK, MAX_WORK, OVERHEAD = 6e9, 2e11, 60
+PLANNED_WORK, OVERHEAD = 6e9, 60
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,11 @@ def batch_size_for(settings: Settings, rows: int) -> int:
     return min(sizes[settings.solver], rows)
 
 
+def adam_rate(landscape: Landscape) -> float:
+    """Adam moves each coefficient by about its rate, whatever the slope."""
+    return float(np.abs(landscape.minimum).max(initial=0.0)) / 20 or 0.1
+
+
 def plan_for(design: Design, settings: Settings) -> Plan:
     landscape, rows = landscape_of(design), design.moments.count
     size, batch = len(landscape.minimum), batch_size_for(settings, rows)
@@ -51,7 +56,7 @@ def plan_for(design: Design, settings: Settings) -> Plan:
     )
     rate = settings.learning_rate
     if rate is None and adam:
-        rate = float(np.abs(landscape.minimum).max(initial=0.0)) / 20 or 0.1
+        rate = adam_rate(landscape)
     elif rate is None:
         rate = stable_rate(design, batch, settings.optimizer) / 2
     step_work = ((size if adam else 1) if full else batch) * (size + OVERHEAD)

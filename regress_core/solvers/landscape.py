@@ -1,7 +1,6 @@
 """The bowl that descent runs down: RSS/2n over the intercept and the scaled coefficients."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from regress_core.design.design import Design
 from regress_core.design.moments import Moments
 from regress_core.design.problem import Problem
 from regress_core.design.quadratic import Quadratic
+from regress_core.lazy import cached_property
 
 MOMENTUM = 0.9
 LONGEST_ROWS = 4_096

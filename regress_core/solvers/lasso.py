@@ -13,12 +13,12 @@ from regress_core.solvers import coordinate, ols, proximal, ridge
 from regress_core.solvers.homotopy import homotopy
 from regress_core.solvers.settings import GRID_POINTS, Settings
 from regress_core.solvers.solver import Knob, Solution, Solver, linear_solution
-from regress_core.work import checkpoint
+from regress_core.work import checkpoint, refuse_too_many_steps
 
 # How far from its optimality conditions a result may be, as a correlation with the target.
 OPTIMAL = 1e-9
 WARM_SWEEPS = 60
-ITERATION_WORK = 4e9
+ITERATION_WORK, STEP_OVERHEAD = 4e9, 30_000
 
 
 def violation(problem: Problem, coefs: Matrix, l1: Vector, l2: Vector) -> Vector:
@@ -97,7 +97,9 @@ def solve(design: Design, settings: Settings) -> Solution:
 
 
 def _iterated(problem: Problem, settings: Settings, l1: Vector, l2: Vector, tol: float) -> Vector:
-    steps = settings.steps or max(int(ITERATION_WORK / (len(problem.xy) ** 2 + 20_000)), 500)
+    step_work = len(problem.xy) ** 2 + STEP_OVERHEAD
+    steps = settings.steps or max(int(ITERATION_WORK / step_work), 200)
+    refuse_too_many_steps(steps, step_work)
     coef = np.zeros(len(problem.xy))
     run = itertools.islice(iterates(problem, settings.algorithm, l1[0], l2[0]), steps)
     for step, coef in enumerate(run):

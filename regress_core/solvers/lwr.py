@@ -3,7 +3,6 @@ exp(−distance² / (2·bandwidth²)) on the scaled terms (Cleveland and Devlin)
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from regress_core.design.blueprint import Blueprint, Rows, row_count
 from regress_core.design.cells import Cells
 from regress_core.design.design import Design
 from regress_core.design.problem import Problem
+from regress_core.lazy import cached_property
 from regress_core.notes import InputError
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.solver import Knob, Solution, Solver, no_coefficients
@@ -79,17 +79,23 @@ class Local:
         complete = np.flatnonzero(np.isfinite(queries).all(axis=1))
         size, rows = self.points.shape
         step = max(BLOCK // max(rows, size * size), 1)
-        pairs = self._pairs() if size * size * rows < 8 * BLOCK else None
         for start in range(0, len(complete), step):
             checkpoint()
             chosen = complete[start : start + step]
-            weights = self.row_weights(queries[chosen])
-            if pairs is None:
-                sums = np.array([(b := self.points * root) @ b.T for root in np.sqrt(weights)])
-            else:
-                sums = (weights @ pairs[0].T)[:, pairs[1]]
-            predictions[chosen] = _local_fits(sums, queries[chosen])
+            predictions[chosen] = _local_fits(self._sums(queries[chosen]), queries[chosen])
         return predictions + self.level
+
+    def line_at(self, query: Vector, others: Matrix) -> Vector:
+        """What the straight fit made at `query` predicts at `others`."""
+        sums = self._sums(query[None]).repeat(len(others), axis=0)
+        return _local_fits(sums, others) + self.level
+
+    def _sums(self, queries: Matrix) -> Matrix:
+        weights, (size, rows) = self.row_weights(queries), self.points.shape
+        if size * size * rows >= 8 * BLOCK:
+            return np.array([(b := self.points * root) @ b.T for root in np.sqrt(weights)])
+        products, place = self._pairs()
+        return (weights @ products.T)[:, place]
 
     @cached_property
     def _half_norms(self) -> Vector:

@@ -1,0 +1,127 @@
+// The live panel: sliders beside charts. Python computes; this asks, and draws what comes back.
+import { renderBlock } from "./blocks.js";
+import { ChartView } from "./chart.js";
+import { Player, SliderView } from "./controls.js";
+import { element, reconcile, unpack } from "./dom.js";
+
+// An answer this late is superseded by the next move, if there is one.
+const PATIENCE_MS = 300;
+const panels = new WeakMap();
+
+export function render(component, Plotly) {
+  const { parentElement } = component;
+  if (!panels.has(parentElement)) panels.set(parentElement, new Panel(parentElement, Plotly));
+  panels.get(parentElement).receive(component);
+}
+
+export function dispose(parentElement) {
+  panels.get(parentElement)?.dispose();
+  panels.delete(parentElement);
+}
+
+class Panel {
+  constructor(parent, Plotly) {
+    this.Plotly = Plotly;
+    this.root = element("div", "rl-panel", parent);
+    const side = element("div", "rl-side", this.root);
+    const main = element("div", "rl-main", this.root);
+    this.areas = {
+      sliders: element("div", "rl-sliders", side),
+      side: element("div", "rl-readouts", side),
+      above: element("div", "rl-blocks", main),
+    };
+    this.player = new Player(main, (frame, resting) => this.showFrame(frame, resting));
+    this.areas.charts = element("div", "rl-charts", main);
+    this.areas.below = element("div", "rl-blocks", main);
+    this.parts = new Map();
+    this.views = Object.fromEntries(Object.keys(this.areas).map((name) => [name, new Map()]));
+    this.sequence = Date.now();
+    this.waiting = null;
+    this.inFlight = null;
+  }
+
+  // One request is in flight at a time, and only the newest values wait behind it.
+  ask(request) {
+    const values = { ...this.waiting?.values, ...request.values };
+    this.waiting = { ...this.waiting, ...request, values };
+    for (const view of this.views.charts.values()) view.holdStill();
+    if (!this.inFlight || this.inFlight.late) this.flush();
+  }
+
+  flush() {
+    if (!this.waiting) return;
+    const values = { ...this.inFlight?.values, ...this.waiting.values };
+    const request = { ...this.waiting, values, sequence: ++this.sequence };
+    this.waiting = null;
+    this.inFlight = { ...request };
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.inFlight.late = true;
+      this.flush();
+    }, PATIENCE_MS);
+    this.root.setAttribute("aria-busy", "true");
+    this.setStateValue("request", request);
+  }
+
+  receive({ data, setStateValue }) {
+    this.setStateValue = setStateValue;
+    const message = JSON.parse(new TextDecoder().decode(data), unpack);
+    if (this.inFlight && message.answers >= this.inFlight.sequence) {
+      this.inFlight = null;
+      clearTimeout(this.timer);
+      this.root.removeAttribute("aria-busy");
+    }
+    // Python sends a part once, and afterwards only its id.
+    const known = new Map([...this.parts, ...Object.entries(message.parts)]);
+    if (!message.needs.every((id) => known.has(id))) return this.ask({ resend: true, done: true });
+    this.parts = new Map(message.needs.map((id) => [id, known.get(id)]));
+    if (!this.inFlight) this.flush();
+    this.draw(message);
+    this.root.dataset.answers = message.answers;
+  }
+
+  draw(message) {
+    const part = (id) => this.parts.get(id);
+    const { root, areas, views } = this;
+    root.classList.toggle("rl-plain", !message.sliders.length && !message.side.length);
+    areas.charts.dataset.arrangement = message.arrangement;
+
+    const onMove = (name, value, done) => this.ask({ values: { [name]: value }, done });
+    reconcile(areas.sliders, views.sliders, message.sliders, (slider) => part(slider.shape).name,
+      () => new SliderView(onMove),
+      (view, slider) => view.update(part(slider.shape), slider, Boolean(this.inFlight)));
+
+    for (const area of ["side", "above", "below"]) {
+      reconcile(areas[area], views[area], message[area], (id, index) => index,
+        () => ({ root: element("div") }),
+        (view, id) => {
+          if (view.id !== id) renderBlock(view.root, part((view.id = id)));
+        });
+    }
+
+    // Reading a style forces a layout, so it is not done while a slider is moving.
+    if (!this.look || !this.inFlight) {
+      const style = getComputedStyle(root);
+      this.look = { ink: style.color, font: style.fontFamily, zoom: message.zoom };
+    }
+    this.player.update(part(message.playback));
+    const onSelect = (rows) => this.ask({ selected: rows, done: true });
+    reconcile(areas.charts, views.charts, message.charts, (chart) => chart.name,
+      () => new ChartView(this.Plotly, onSelect),
+      (view, chart) => {
+        view.frame = this.player.frame;
+        view.update(chart, part(chart.base), chart.moving.map(part), this.look, this.player.playing);
+      });
+  }
+
+  showFrame(frame, resting) {
+    for (const view of this.views.charts.values()) view.showFrame(frame, resting);
+  }
+
+  dispose() {
+    clearTimeout(this.timer);
+    this.player.pause();
+    for (const view of this.views.charts.values()) view.dispose();
+    this.root.remove();
+  }
+}

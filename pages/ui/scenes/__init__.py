@@ -1,0 +1,1 @@
+"""What each live panel shows, as plain values. Nothing here calls Streamlit."""

@@ -1,0 +1,158 @@
+"""The Descent page's scenes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pages.ui.scenes import readouts, sliders
+from pages.ui.scenes.scene import Block, Moment, Scene, table, text
+from regress_core.analysis import race
+from regress_core.analysis.preview import preview_of
+from regress_core.figures import descent, residuals
+from regress_core.figures.coefficients import coefficient_chart
+from regress_core.model.fit import Fit
+from regress_core.solvers.descent import History
+from regress_core.solvers.landscape import landscape_of, stable_rate
+from regress_core.text import number, say
+
+RACE_STEPS, WORKED_TERMS, WORKED_ROWS = 300, 6, 8
+
+
+def _fitted(moment: Moment) -> tuple[Fit, History, Scene]:
+    fit = moment.workspace.fit(moment.spec)
+    assert fit.solution.history
+    side = [
+        *readouts.notes(fit, moment.settled),
+        *readouts.metrics(fit, moment.settled),
+        _valley(moment),
+    ]
+    return fit, fit.solution.history, Scene((), sliders.solver_sliders(moment, fit), side)
+
+
+def _valley(moment: Moment) -> Block:
+    condition = landscape_of(moment.workspace.design).condition_number
+    return text(say("descent.condition", value=number(condition, 3)))
+
+
+def loss_scene(moment: Moment) -> Scene:
+    fit, history, scene = _fitted(moment)
+    preview = preview_of(fit.design, fit.solution.model)
+    charts = [
+        descent.loss_chart(fit.design, history),
+        coefficient_chart(fit),
+        residuals.residual_chart(preview),
+    ]
+    return replace(scene, charts=charts, arrangement="lead")
+
+
+def _race(moment: Moment) -> tuple[descent.Race, Scene]:
+    design, clock = moment.workspace.design, moment.analysis.view.get("clock")
+    spec = moment.spec.replace(steps=moment.spec.steps or RACE_STEPS)
+    histories = race.race(design, spec, spec.steps or RACE_STEPS)
+    running = descent.Race(
+        design, histories, "epochs" if clock == "epochs" else "rows" if clock == "rows" else "steps"
+    )
+    plan, batch = histories[spec.solver].plan, histories["minibatch"].plan.batch_size
+    rows = [
+        (
+            say(f"descent.short.{name}"),
+            number(history.plan.learning_rate, 2),
+            "–"
+            if spec.optimizer == "adam"
+            else number(stable_rate(design, history.plan.batch_size, spec.optimizer), 2),
+            number(history.gaps[-1], 2) if history.steps[-1] == plan.steps else "∞",
+        )
+        for name, history in histories.items()
+    ]
+    columns = [
+        "",
+        *(
+            (say(f"descent.column.{c}"), say(f"descent.column_help.{c}"))
+            for c in ("rate", "limit", "gap")
+        ),
+    ]
+    rates = text(say("descent.own_rates" if spec.learning_rate is None else "descent.same_rate"))
+    controls = sliders.descent_sliders(design, spec, plan, plan.steps, batch)
+    return running, Scene((), controls, [table(columns, rows), rates, _valley(moment)])
+
+
+def race_scene(moment: Moment, pair: list[int]) -> Scene:
+    running, scene = _race(moment)
+    names, first = running.design.coefficient_names, int(moment.spec.intercept)
+    charts = [descent.gap_chart(running)]
+    if len(pair) == 2:
+        charts.insert(0, descent.contour_chart(running, names, pair))
+    charts.append(
+        descent.line_chart(running, next(place for place in pair if place >= first) - first)
+    )
+    unit = say(f"chart.clock.{running.clock}")
+    clock = [f"{unit}: {number(tick, 3)}" for tick in running.ticks.tolist()]
+    return replace(scene, charts=charts, clock=clock, arrangement="lead")
+
+
+def surface_scene(moment: Moment, pair: list[int]) -> Scene:
+    running, scene = _race(moment)
+    chart = descent.surface_chart(running, running.design.coefficient_names, pair)
+    return replace(scene, charts=[chart], arrangement="tall")
+
+
+def sweep_scene(moment: Moment) -> Scene:
+    fit, history, scene = _fitted(moment)
+    design, plan, stops = fit.design, history.plan, scene.sliders[0].stops
+    steps = sliders.horizon(moment.spec, plan, int(history.steps[-1]))
+    held = moment.spec.replace(steps=steps, learning_rate=None)
+    rates = np.geomspace(stops[0], stops[-1], race.SWEEP_POINTS)
+    gaps = moment.workspace.study(("sweep", held), lambda: race.sweep(design, held, rates))
+    limit = (
+        None if held.optimizer == "adam" else stable_rate(design, plan.batch_size, held.optimizer)
+    )
+    sweep = descent.sweep_chart(design, rates, gaps, limit, plan.learning_rate)
+    sweep = replace(sweep, caption=say("chart.sweep", steps=steps))
+    return replace(scene, charts=[sweep, descent.loss_chart(design, history)], arrangement="tall")
+
+
+def steps_scene(moment: Moment) -> Scene:
+    fit, history, scene = _fitted(moment)
+    worked, names = race.first_steps(fit.design, moment.spec, history), fit.terms[:WORKED_TERMS]
+    rows: list[list[object]] = []
+    for step, (point, loss) in enumerate(zip(worked.points, worked.losses, strict=True)):
+        if step:
+            label = say("descent.gradient", step=step, rate=number(worked.rates[step - 1], 6))
+            rows.append(
+                [label, _batch(fit, worked, step - 1), *_precise(worked.gradients[step - 1]), ""]
+            )
+        rows.append([say("descent.after", step=step), "", *_precise(point), number(loss, 6)])
+    blocks = [
+        text(say("descent.rule.gradient"), "equation"),
+        text(say(f"descent.rule.{moment.spec.optimizer}"), "equation"),
+        table(["", say("chart.rows"), *names, say("chart.loss")], rows),
+    ]
+    if len(fit.terms) > len(names):
+        blocks.append(text(say("descent.first_terms", shown=len(names), total=len(fit.terms))))
+    return replace(scene, above=[*blocks, *_inputs(fit, worked, names)])
+
+
+def _precise(values: np.ndarray) -> list[str]:
+    return [number(value, 6) for value in values[:WORKED_TERMS].tolist()]
+
+
+def _batch(fit: Fit, worked: race.Worked, step: int) -> str:
+    if worked.batches is None:
+        return say("descent.all_rows", count=len(fit.design.train))
+    numbers = fit.design.row_numbers(worked.batches[step]).tolist()
+    return " ".join(map(str, numbers[:3])) + (" …" if len(numbers) > 3 else "")
+
+
+def _inputs(fit: Fit, worked: race.Worked, names: list[str]) -> list[Block]:
+    """The scaled rows that the first steps use, so that they can be checked by hand."""
+    design = fit.design
+    used = design.train if worked.batches is None else np.concatenate(worked.batches)
+    rows = np.array(list(dict.fromkeys(used[: 4 * WORKED_ROWS].tolist()))[:WORKED_ROWS])
+    terms = np.vstack([np.ones((int(fit.spec.intercept), len(rows))), design.scaled_terms(rows)]).T
+    cells = [
+        [str(label), *_precise(values), number(target, 6)]
+        for label, values, target in zip(
+            design.row_numbers(rows), terms, design.target[rows], strict=True
+        )
+    ]
+    return [table([say("chart.row"), *names, "y"], cells, say("descent.inputs"))]

@@ -1,0 +1,32 @@
+"""The Diagnostics page's scenes."""
+
+from collections.abc import Sequence
+
+from pages.ui.scenes.scene import Block, Scene, text
+from regress_core.analysis.checks import checks_of
+from regress_core.analysis.influence import influence_of
+from regress_core.figures import diagnostics
+from regress_core.model.fit import Fit
+from regress_core.text import say
+
+TONES = {"fine": "good", "unclear": "plain-tone", "problem": "warning"}
+
+
+def overview_scene(fit: Fit, _: Sequence[object]) -> Scene:
+    influence = influence_of(fit)
+    cards = [
+        {"title": check.title, "verdict": say(f"check.verdict.{check.verdict}"),
+         "tone": TONES[check.verdict], "figure": check.figure, "advice": check.advice}
+        for check in checks_of(fit, influence)
+    ]  # fmt: skip
+    verdicts: Block = {"kind": "cards", "items": cards} if cards else text(say("check.none"))
+    return Scene(diagnostics.overview(fit, influence), above=[verdicts], arrangement="thirds")
+
+
+def features_scene(fit: Fit, features: Sequence[str]) -> Scene:
+    return Scene([diagnostics.feature_chart(fit, name) for name in features], arrangement="thirds")
+
+
+def added_scene(fit: Fit, terms: Sequence[int]) -> Scene:
+    charts = [diagnostics.added_variable_chart(fit, term) for term in terms]
+    return Scene(charts, above=[text(say("diagnostics.added"))], arrangement="thirds")

@@ -1,0 +1,75 @@
+"""The numbers and sentences that stand beside a fit's charts."""
+
+import numpy as np
+
+from pages.ui.scenes.scene import Block, Tone, statistic, statistics_table, table, text
+from regress_core.analysis.preview import quick_metrics
+from regress_core.figures.coefficients import largest
+from regress_core.figures.palette import term_styles
+from regress_core.model import wording
+from regress_core.model.fit import Fit
+from regress_core.text import say
+
+NAMED_SURVIVORS, SHOWN_NOTES = 24, 4
+CALM = ("fit.tuned", "fit.log_target", "fit.uncentred_r2", "fit.scored_on_sample")
+
+
+def metrics(fit: Fit, settled: bool) -> list[Block]:
+    if fit.status == "diverged":
+        return []
+    parts = {name: part for name, part in quick_metrics(fit, settled).items() if part}
+    columns = ["", *(say(f"term.part.{name}") for name in parts)]
+    rows = [
+        (statistic(name), *(part[name] for part in parts.values()))
+        for name in ("r2", "mae", "rmse")
+    ]
+    return [table(columns, rows)]
+
+
+def notes(fit: Fit, settled: bool) -> list[Block]:
+    """A log target's note needs every row, so during a drag there are only the solver's."""
+    found = (
+        fit.model_notes if settled or not fit.design.preparation.log_target else fit.solution.notes
+    )
+    alarm: Tone = "error" if fit.status == "diverged" else "warning"
+    blocks = [text(note, "quiet" if note.code.startswith(CALM) else alarm) for note in found]
+    if fit.status == "converged" and (history := fit.solution.history):
+        blocks.insert(0, text(say("model.converged", steps=int(history.steps[-1]))))
+    if len(blocks) > SHOWN_NOTES:
+        rest = len(blocks) - SHOWN_NOTES + 1
+        return [*blocks[: SHOWN_NOTES - 1], text(say("model.more_notes", count=rest))]
+    return blocks
+
+
+def rows_used(fit: Fit) -> list[Block]:
+    blocks = [text(say("fit.summary.rows", **fit.rows))]
+    if references := wording.reference_levels(fit.design):
+        levels = [f"{name} = {level}" for name, level in references.items()]
+        blocks.append(text(say("fit.summary.references", levels=levels)))
+    return blocks
+
+
+def slopes(fit: Fit) -> np.ndarray:
+    return fit.solution.scaled_coef[int(fit.spec.intercept) :]
+
+
+def survivors(fit: Fit) -> list[Block]:
+    """Also the key to the path's colours."""
+    coef, names, styles = slopes(fit), fit.design.blueprint.names, term_styles(fit.design)
+    kept = int(np.count_nonzero(coef))
+    items = [(names[i], styles[i][0]) for i in largest(np.abs(coef), min(kept, NAMED_SURVIVORS))]
+    if kept > len(items):
+        items.append((say("chart.others", count=kept - len(items)), "transparent"))
+    return [
+        {
+            "kind": "chips",
+            "title": say("model.survivors", kept=kept, total=len(names)),
+            "items": items,
+        }
+    ]
+
+
+def coefficients(fit: Fit) -> list[Block]:
+    if np.isnan(fit.solution.coef).all():
+        return []
+    return statistics_table(fit.coefficients.drop(columns="scaled_se", errors="ignore"), "term")

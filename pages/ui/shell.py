@@ -1,0 +1,131 @@
+"""Around every page: navigation, the data bar, messages, and the link in the address bar."""
+
+import subprocess
+import sys
+import threading
+from contextvars import ContextVar
+from functools import cache
+
+import streamlit as st
+from streamlit import runtime
+
+from pages.ui import component, visit
+from regress_core.notes import InputError
+from regress_core.site import SITE
+from regress_core.text import say, speaking
+
+PAGES = (
+    "data", "explore", "model", "regularization", "descent", "diagnostics", "compare", "predict",
+    "lessons", "share",
+)  # fmt: skip
+HOME = "model"
+NEXT = {"model": "diagnostics", "predict": "share", "lessons": None, "share": None}
+PROJECTOR_STYLE = "html { font-size: 20px !important; }"
+_running: ContextVar[bool] = ContextVar("running", default=False)
+
+
+def script(page: str) -> str:
+    return str(SITE / "pages" / f"{page}.py")
+
+
+def guard() -> None:
+    """First in every page: a cold server runs the page that a link names, and not app.py."""
+    if not _running.get():
+        start()
+        st.stop()
+
+
+def start() -> None:
+    logo = component.asset("logo.svg")
+    st.set_page_config(page_title="Regress Lab", page_icon=logo, layout="wide")
+    st.html(f"<style>{component.asset('style.css')}</style>")
+    component.preload()
+    # These load the numerical libraries, which the browser need not wait for to fetch Plotly.
+    from pages.ui import state
+
+    _prepare_process()
+    with visit.running():
+        state.read_address()
+    with speaking(visit.language()):
+        st.logo(logo)
+        pages = {name: st.Page(script(name), title=say(f"app.page.{name}")) for name in PAGES}
+        # The default page cannot have a path of its own, so it only leads on to the first page.
+        root = st.Page(_go_home, title="Regress Lab", default=True, visibility="hidden")
+        current = st.navigation([root, *pages.values()], position="top")
+    token = _running.set(True)
+    try:
+        with visit.running():
+            _run(current)
+    finally:
+        _running.reset(token)
+    _warm_up()
+
+
+def go(page: str) -> None:
+    from pages.ui import state
+    from regress_core.export.link import encode
+
+    st.switch_page(script(page), query_params={state.PARAMETER: encode(state.analysis())})
+
+
+def _go_home() -> None:
+    go(HOME)
+
+
+def _run(page: "st.Page") -> None:
+    from pages.ui import context_bar, lesson_bar, sources, state, upload, widgets
+
+    name = page.url_path
+    if not name:
+        return page.run()
+    if state.analysis().view.get("projector"):
+        st.html(f"<style>{PROJECTOR_STYLE}</style>")
+    bar, messages, body = st.container(), st.container(), st.container()
+    try:
+        with messages:
+            upload.receive()
+        with bar:
+            context_bar.draw(name)
+            lesson_bar.draw(name)
+        with body:
+            if sources.is_absent(state.analysis().source) and not upload.pending():
+                upload.ask_again()
+            else:
+                page.run()
+                _next_step(name)
+    except InputError as error:
+        with body:
+            widgets.explain(error)
+    for note, tone in st.session_state.pop("messages", []):
+        getattr(messages, tone)(widgets.plain(note))
+    if name != "share":
+        st.session_state["last_page"] = name
+    state.write_address()
+
+
+def _next_step(name: str) -> None:
+    if following := NEXT.get(name, PAGES[min(PAGES.index(name) + 1, len(PAGES) - 1)]):
+        label = say(
+            "app.next", page=say(f"app.page.{following}"), purpose=say(f"app.purpose.{following}")
+        )
+        st.page_link(script(following), label=label, icon=":material/arrow_forward:")
+
+
+@cache
+def _prepare_process() -> None:
+    from threadpoolctl import threadpool_limits
+
+    # Visitors are the parallelism here; BLAS threads would only make them queue.
+    threadpool_limits(1)
+    sys.setswitchinterval(0.002)
+
+
+@cache
+def _warm_up() -> None:
+    """After the first page, compile the kernels in another process, where no visitor waits."""
+    if type(runtime.get_instance()) is runtime.Runtime:
+        command = [sys.executable, "-m", "regress_core.solvers.warm_up"]
+        folder = SITE.parents[1] if SITE.name == "_site" else SITE
+        threading.Thread(
+            target=subprocess.run, args=(command,), kwargs={"cwd": folder}, daemon=True
+        ).start()

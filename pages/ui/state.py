@@ -1,0 +1,134 @@
+"""A visitor's analysis. It lives outside the widgets, and the address bar mirrors it."""
+
+from typing import Any
+
+import streamlit as st
+
+from pages.ui import sources
+from pages.ui.workspace import Workspace
+from regress_core.export import link
+from regress_core.export.link import Analysis, Source
+from regress_core.model.fit import Fit
+from regress_core.model.spec import Spec
+from regress_core.notes import InputError, Note
+from regress_core.solvers.settings import Settings
+from regress_core.tables.samples import SAMPLES
+from regress_core.tables.synthetic import TARGET
+from regress_core.tables.table import Table
+
+PARAMETER = "a"
+# A good λ for ridge means nothing to LASSO, nor batch descent's rate to stochastic descent.
+PER_SOLVER = ("lam", "learning_rate", "steps", "tol", "components", "bandwidth")
+DEFAULTS = {name: option.default for name, option in Settings.model_fields.items()}
+
+
+def built_in(name: str) -> Analysis:
+    if name == "made-up":
+        return Analysis.of(source=Source.of(kind=name, name=""), spec=Spec.of(target=TARGET))
+    return Analysis.of(source=Source.of(name=name), spec=Spec.of(**SAMPLES[name]))
+
+
+def analysis() -> Analysis:
+    return st.session_state["analysis"]
+
+
+def spec() -> Spec:
+    return analysis().spec
+
+
+def table() -> Table:
+    return sources.table_of(analysis().source)
+
+
+def workspace(of: Spec | None = None) -> Workspace:
+    current = analysis()
+    return sources.workspace_of(current.source, (of or current.spec).preparation)
+
+
+def fit() -> Fit:
+    return workspace().fit(spec())
+
+
+def put(**changes: Any) -> None:
+    """Change the analysis without trying it first."""
+    st.session_state["analysis"] = analysis().replace(**changes)
+
+
+def adopt(candidate: Analysis) -> None:
+    """Switch to an analysis if its design can be built. If not, say why and keep the old one."""
+    try:
+        sources.check_still_shared(candidate.source)
+        sources.workspace_of(candidate.source, candidate.spec.preparation)
+    except InputError as error:
+        return tell(error.note)
+    st.session_state["analysis"] = candidate
+
+
+def start_over(fresh: Analysis) -> None:
+    """Another table, with the visitor's language and projector mode kept."""
+    view = {"projector": True} if analysis().view.get("projector") else {}
+    adopt(fresh.replace(language=analysis().language, view=view | fresh.view))
+
+
+def update(**changes: Any) -> None:
+    try:
+        changed = with_solver(changes.pop("solver", None)).replace(**changes)
+    except InputError as error:
+        return tell(error.note)
+    adopt(analysis().replace(spec=changed))
+
+
+def with_solver(solver: str | None) -> Spec:
+    """The spec under another solver, which gets back the settings that it last had."""
+    current = spec()
+    if solver in (None, current.solver):
+        return current
+    earlier = st.session_state.setdefault("per_solver", {})
+    earlier[analysis().source, current.solver] = {
+        name: getattr(current, name) for name in PER_SOLVER
+    }
+    own = earlier.get((analysis().source, solver)) or {name: DEFAULTS[name] for name in PER_SOLVER}
+    return current.replace(solver=solver, **own)
+
+
+def chosen(name: str, options: Any, default: Any = None) -> Any:
+    """A display choice, so long as it is still among `options`."""
+    value = analysis().view.get(name, default)
+    return value if value in options else next(iter(options), None)
+
+
+def set_view(**changes: Any) -> None:
+    merged = analysis().view | changes
+    put(view={name: value for name, value in merged.items() if value is not None})
+
+
+def tell(note: Note, tone: str = "error") -> None:
+    """Queue a message for the top of the page."""
+    st.session_state.setdefault("messages", []).append((note, tone))
+
+
+def read_address() -> None:
+    """A token that this session did not write comes from a link, or from Back or Forward."""
+    token = st.query_params.get(PARAMETER)
+    if "analysis" not in st.session_state:
+        st.session_state["analysis"] = built_in("abalone")
+    if not token or token == st.session_state.get("written"):
+        return
+    try:
+        linked = link.decode(token)
+    except InputError as error:
+        return tell(error.note)
+    if sources.is_absent(linked.source):
+        st.session_state["analysis"] = linked
+    else:
+        adopt(linked)
+
+
+def write_address() -> None:
+    token = link.encode(analysis())
+    if len(token) > link.MAX_LENGTH:
+        # A stale or cut link would show other numbers, so there is none; Share says why.
+        token = ""
+    st.session_state["written"] = token
+    if st.query_params.get(PARAMETER) != token:
+        st.query_params[PARAMETER] = token

@@ -1,0 +1,151 @@
+"""Bringing a table in. A file that cannot be used waits as `pending`, and the old work stays."""
+
+from typing import Any
+
+import streamlit as st
+
+from pages.ui import shell, sources, state, widgets
+from pages.ui.widgets import words
+from regress_core.design.usable import likely_target
+from regress_core.export.link import Analysis, Source
+from regress_core.model.spec import Spec
+from regress_core.notes import InputError, Note
+from regress_core.tables.limits import file_mb
+from regress_core.tables.samples import SAMPLES
+from regress_core.tables.table import Table
+
+PROGRESS_BYTES = 5_000_000
+
+
+def pending() -> Source | None:
+    return st.session_state.get("pending")
+
+
+def chooser(place: str) -> None:
+    uploader(place)
+    source, names = state.analysis().source, [*SAMPLES, "made-up"]
+    labels = {name: words(f"data.sample.{name}") for name in names}
+    current = {"sample": source.name, "made-up": "made-up"}.get(source.kind)
+    widgets.bound(
+        st.pills,
+        f"sample.{place}",
+        current,
+        _open_built_in,
+        label=words("data.samples"),
+        options=names,
+        format_func=labels.get,
+        wrap=True,
+    )
+
+
+def _open_built_in(name: str | None) -> None:
+    if name:
+        st.session_state.pop("pending", None)
+        state.start_over(state.built_in(name))
+
+
+def uploader(place: str) -> None:
+    # A new key empties the widget, so that the same file can be offered again.
+    key = f"upload.{place}.{st.session_state.get('uploaded', 0)}"
+
+    def take() -> None:
+        if file := st.session_state[key]:
+            st.session_state["uploaded"] = st.session_state.get("uploaded", 0) + 1
+            st.session_state["popover.table"] = False
+            offer(sources.keep_upload(file.name, file.getvalue()))
+
+    st.file_uploader(
+        words("data.upload"),
+        key=key,
+        on_change=take,
+        max_upload_size=file_mb(),
+        help=words("data.upload_help"),
+    )
+
+
+def offer(source: Source) -> None:
+    """It is read in the body of the next run, where progress can be shown."""
+    st.session_state["offered"] = source
+
+
+def reread(**changes: Any) -> None:
+    source = pending() or state.analysis().source
+    try:
+        offer(source.replace(reading=source.reading.replace(**changes)))
+    except InputError as error:
+        state.tell(error.note)
+
+
+def receive() -> None:
+    if source := st.session_state.get("offered"):
+        st.session_state.pop("pending", None)
+        try:
+            _open(source)
+        except InputError as error:
+            st.session_state["pending"], st.session_state["refusal"] = source, error.note
+        del st.session_state["offered"]
+    if source := pending():
+        _explain(source, st.session_state["refusal"])
+
+
+def _open(source: Source) -> None:
+    current = state.analysis()
+    awaited = st.session_state.pop("awaiting", None) == current.source
+    if awaited and source.key == current.source.key:
+        source = current.source
+    table = _read(source)
+    if source.key == current.source.key or awaited:
+        try:
+            sources.workspace_of(source, current.spec.preparation)
+        except InputError:
+            pass
+        else:
+            if source.key != current.source.key:
+                state.tell(Note("share.other_file", name=current.source.name), "warning")
+            return state.put(source=source)
+    state.start_over(Analysis.of(source=source, spec=_first_spec(source, table)))
+
+
+def _read(source: Source) -> Table:
+    if len(sources.upload_of(source) or b"") < PROGRESS_BYTES:
+        return sources.table_of(source)
+    bar = st.progress(0.0, words("data.reading", name=source.name))
+    try:
+        return sources.table_of(source, lambda done: _advance(bar, source, done))
+    finally:
+        bar.empty()
+
+
+def _advance(bar: Any, source: Source, done: float) -> None:
+    bar.progress(min(done, 1.0), words("data.reading", name=source.name))
+
+
+def _first_spec(source: Source, table: Table) -> Spec:
+    """Settings that give a model: gaps are filled if dropping would lose most rows, and a table
+    too wide for OLS opens on ridge."""
+    spec = Spec.of(target=likely_target(table))
+    filled, rows = spec.replace(missing="median"), int(table.frame[spec.target].count())
+    try:
+        design = sources.workspace_of(source, spec.preparation).design
+    except InputError:
+        design = None
+    if design is None or 2 * len(design.usable) < rows:
+        spec, design = filled, sources.workspace_of(source, filled.preparation).design
+    terms = len(design.blueprint.terms)
+    return spec.replace(solver="ridge") if terms > 2 and terms + 1 >= len(design.train) else spec
+
+
+def _explain(source: Source, refusal: Note) -> None:
+    st.error(words("data.refused", name=source.name, reason=refusal))
+    with widgets.row():
+        widgets.decimal_question(refusal, lambda mark: reread(decimal=mark))
+        st.page_link(
+            shell.script("data"), label=words("data.change_reading"), icon=":material/edit:"
+        )
+        st.button(words("data.discard"), on_click=st.session_state.pop, args=("pending", None))
+
+
+def ask_again() -> None:
+    st.session_state["awaiting"] = state.analysis().source
+    st.info(words("share.needs_file", name=state.analysis().source.name))
+    uploader("again")

@@ -1,0 +1,146 @@
+"""Streamlit's widgets, tied to the analysis, and text that cannot turn into Markdown."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.ui import state
+from regress_core import text
+from regress_core.export import downloads
+from regress_core.notes import InputError, Note
+from regress_core.text import say
+
+MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds links, emoji codes and arrows after unescaping, so these are broken invisibly.
+LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+
+
+def plain(value: object) -> str:
+    """For anywhere that Streamlit renders Markdown: labels, captions, alerts and options."""
+    return MARKUP.sub(r"\\\g<0>", LINK_LIKE.sub("\u2060", " ".join(str(value).split())))
+
+
+def words(key: str, /, **values: Any) -> str:
+    return plain(say(key, **values))
+
+
+def bullets(items: Iterable[object]) -> None:
+    st.markdown("\n".join(f"- {plain(item)}" for item in items))
+
+
+def bound(
+    widget: Callable[..., Any], key: str, value: Any, change: Callable[[Any], Any], **options: Any
+) -> Any:
+    """Shows `value` whatever the widget held before, and calls `change` with a new one."""
+    # Options are matched by their labels, so each language has widgets of its own.
+    key = f"{key}:{text.language.get()}"
+    st.session_state[key] = value
+    widget(key=key, on_change=lambda: change(st.session_state[key]), **options)
+    return value
+
+
+def option(
+    widget: Callable[..., Any], name: str, value: Any = ..., place: str = "", **options: Any
+) -> Any:
+    """A widget for one option of the spec."""
+    value = getattr(state.spec(), name) if value is ... else value
+    change = options.pop("change", lambda new: state.update(**{name: new}))
+    labels = {"label": words(f"term.option.{name}"), "help": words(f"term.option_help.{name}")}
+    return bound(widget, f"option.{name}{place}", value, change, **labels | options)
+
+
+def choice(name: str, solver: str | None = None) -> None:
+    """An option with a few named values."""
+    labels = text.catalogue(text.language.get(), "term")["choice"][name]
+    option(
+        st.selectbox, name, str(getattr(state.spec(), name)), options=list(labels),
+        format_func=labels.get,
+        change=lambda new: state.update(solver=solver, **{name: None if new == "None" else new}),
+    )  # fmt: skip
+
+
+def view(
+    widget: Callable[..., Any], name: str, options: Sequence[Any], label: str, default: Any = None,
+    **more: Any,
+) -> Any:  # fmt: skip
+    """A widget for one choice of what to display."""
+    value = state.chosen(name, options, default)
+    change = lambda new: state.set_view(**{name: new})  # noqa: E731
+    return bound(widget, f"view.{name}", value, change, label=label, options=options, **more)
+
+
+def views(name: str, options: Sequence[str]) -> str:
+    """A page's tabs. Only the chosen one is computed, and the link remembers it."""
+    labels = {one: words(f"{name}.view.{one}") for one in options}
+    if len(options) == 1:
+        return options[0]
+    return view(
+        st.segmented_control, name, options, words("app.show"), format_func=labels.get,
+        required=True, label_visibility="collapsed", wrap=True,
+    )  # fmt: skip
+
+
+def page_of(name: str, items: Sequence[Any], size: int) -> Sequence[Any]:
+    """A screenful of `items`, with a way to reach the rest."""
+    labels = {at: f"{at + 1}–{min(at + size, len(items))}" for at in range(0, len(items), size)}
+    if len(labels) <= 1:
+        return items
+    start = view(
+        st.selectbox, name, list(labels), words("app.show"), format_func=labels.get, width=130,
+        label_visibility="collapsed",
+    )  # fmt: skip
+    return items[start : start + size]
+
+
+def row(**options: Any) -> Any:
+    options.setdefault("vertical_alignment", "center")
+    return st.container(horizontal=True, **options)
+
+
+def popover(label: str, key: str, **options: Any) -> Any:
+    """Its contents run only while it is open."""
+    return st.popover(label, key=f"popover.{key}", on_change="rerun", **options)
+
+
+def expander(label: str, key: str, **options: Any) -> Any:
+    return st.expander(label, key=f"expander.{key}", on_change="rerun", **options)
+
+
+def download(name: str, make: Callable[[], bytes | str], **options: Any) -> None:
+    """The file is made only when asked for, which happens on another thread."""
+    language = text.language.get()
+
+    def made() -> bytes | str:
+        with text.speaking(language):
+            return make()
+
+    st.download_button(
+        plain(name), made, name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def table_downloads(name: str, frame: pd.DataFrame) -> None:
+    with row():
+        download(f"{name}.csv", lambda: downloads.csv_bytes(frame))
+        if downloads.fits_excel(frame):
+            download(f"{name}.xlsx", lambda: downloads.excel_bytes({name: frame}))
+
+
+def decimal_question(refusal: Note, answer: Callable[[str], None]) -> None:
+    """Where a file leaves open whether 1,234 is a thousand, a button for each answer."""
+    for mark in refusal.values.get("choices", ()):
+        label = words(f"data.decimal_answer.{'point' if mark == '.' else 'comma'}")
+        st.button(label, type="primary", on_click=answer, args=(mark,))
+
+
+def explain(error: InputError) -> None:
+    """Why a page has nothing to show, with a way out where the solver's settings are the cause."""
+    st.error(plain(error))
+    spec = state.spec()
+    changed = {n: v for n, v in state.DEFAULTS.items() if n != "solver" and getattr(spec, n) != v}
+    if changed and st.button(words("app.reset_settings")):
+        state.update(**changed)
+        st.rerun()
