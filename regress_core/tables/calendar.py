@@ -37,6 +37,7 @@ _SPELLINGS = [
     )
 ]
 _COMPACT = re.compile(r"(?P<year>\d{4})(?:(?P<month>\d\d)(?P<day>\d\d)?)?")
+_SPAN = re.compile(r"(\d{4})[-/](\d\d)")
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?"
     r"(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?",
@@ -45,6 +46,7 @@ _CLOCK = re.compile(
 # Where the time of day starts. Written for both Python's re and Arrow's RE2.
 DAY_AND_TIME = r"^(?P<day>.*?)(?:(?:T|,? +)(?P<time>[0-9][0-9]?:[0-9][0-9].*))?$"
 LONGEST_DATE = 60
+LONGEST_SPAN = 10
 SERIAL_ZERO = dt.date(1899, 12, 30)
 FIRST_YEAR_OF_1900S = 69
 
@@ -95,6 +97,13 @@ def read_time(text: str) -> tuple[float, float] | None:
         return None
     ahead = int(zone_hours or 0) * 3600 + int(zone_minutes or 0) * 60
     return hour * 3600 + int(minutes) * 60 + second, -ahead if sign == "-" else ahead
+
+
+def are_seasons(cells: list[str]) -> bool:
+    """Whether cells such as 2010-11 and 2011-12 all span the same number of years."""
+    spans = {(int(found[1]), int(found[2])) for found in map(_SPAN.fullmatch, cells) if found}
+    lengths = {(end - start) % 100 for start, end in spans}
+    return len(spans) > 1 and len(lengths) == 1 and 0 < lengths.pop() <= LONGEST_SPAN
 
 
 def looks_like_date(cell: str) -> bool:

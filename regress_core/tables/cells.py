@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from regress_core.lazy import cached_property
 from regress_core.tables.options import Mark
 from regress_core.tables.spelling import GAPS, PLACEHOLDERS
 
@@ -38,7 +39,10 @@ class Cells:
 
 def flags(condition: Any) -> Flags:
     """An Arrow condition as a NumPy one, false where it is null."""
-    return np.asarray(condition.fill_null(False))
+    if isinstance(condition, pa.ChunkedArray):
+        condition = condition.combine_chunks()
+    known = condition.fill_null(False) if condition.null_count else condition
+    return np.asarray(known.to_numpy(zero_copy_only=False))
 
 
 def one_of(text: Any, words: frozenset[str]) -> Any:
@@ -68,11 +72,13 @@ class Distinct:
             encoded = encoded.combine_chunks()
         values = pc.utf8_trim_whitespace(encoded.dictionary)
         # Exports write ="007" to stop a spreadsheet from dropping the zeros.
-        if pc.any(pc.starts_with(values, '="')).as_py():
+        if pc.starts_with(values, '="').true_count:
             values = pc.replace_substring_regex(values, '^="(.*)"$', r"\1")
         values = without(values, one_of(values, GAPS.union(markers)))
-        codes = encoded.indices.fill_null(len(values)).to_numpy()
-        return cls(pa.concat_arrays([values, pa.nulls(1, values.type)]), codes)
+        codes = encoded.indices.fill_null(len(values)) if encoded.null_count else encoded.indices
+        # NumPy would widen narrower codes again at every look-up.
+        wide = codes.to_numpy().astype(np.intp)
+        return cls(pa.concat_arrays([values, pa.nulls(1, values.type)]), wide)
 
     def outside(self, rows: Flags) -> Self:
         """The same column with gaps in these rows."""

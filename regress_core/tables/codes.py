@@ -8,24 +8,31 @@ import pandas as pd
 from regress_core.tables.cells import Floats
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import spell
+from regress_core.tables.sweep import side_by_side
 from regress_core.tables.table import kind_of
 
+CELLS_WORTH_THREADS = 4_000_000
 _LOW_CODES = re.compile(r"-(9+(\.9+)?|9+[78]|8{2,}|7{2,}|[12]00|1000+|32768)")
 _HIGH_CODES = re.compile(r"9{2,}(\.9+)?|9{2,}[78]|8{3,}|32767|65535")
 
 
 def likely_codes(frame: pd.DataFrame, reading: Reading) -> tuple[str, ...]:
     found: dict[str, dict[str, int]] = {}
-    for name, column in frame.items():
-        if kind_of(column.dtype) == "number":
-            values = column.to_numpy()
-            for code in (_code(values, low=True), _code(values, low=False)):
-                if code is not None:
-                    found.setdefault(spell(code), {})[str(name)] = int((values == code).sum())
+    columns = [(name, c.to_numpy()) for name, c in frame.items() if kind_of(c.dtype) == "number"]
+    looks = side_by_side(
+        _codes, [values for _, values in columns], frame.size > CELLS_WORTH_THREADS
+    )
+    for (name, values), codes in zip(columns, looks, strict=True):
+        for code in codes:
+            found.setdefault(spell(code), {})[str(name)] = int((values == code).sum())
     for text, counts in found.items():
         cells = sum(counts.values())
         reading.note("read.missing_code", value=text, columns=list(counts), count=cells)
     return tuple(found)
+
+
+def _codes(values: Floats) -> list[float]:
+    return [code for low in (True, False) if (code := _code(values, low)) is not None]
 
 
 def _code(values: Floats, low: bool) -> float | None:

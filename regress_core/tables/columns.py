@@ -1,16 +1,14 @@
 """Decide each column's kind, and convert its cells."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from regress_core.notes import InputError
-from regress_core.tables.calendar import looks_like_date
+from regress_core.tables.calendar import are_seasons, looks_like_date
 from regress_core.tables.cells import Cells, Distinct
 from regress_core.tables.conventions import point_in_doubt, settle_dates, settle_numbers
 from regress_core.tables.dates import Dates
@@ -18,10 +16,8 @@ from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_o
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import marks_of, shared_unit
+from regress_core.tables.sweep import ROWS_WORTH_THREADS, side_by_side
 from regress_core.tables.words import note_similar_levels, words
-
-ROWS_WORTH_THREADS = 20_000
-THREADS = 4
 
 
 def convert(
@@ -37,7 +33,13 @@ def convert(
             return replace(plain, values=narrowed(plain.values))
         return _draft(columns.pop(name), kinds.get(name), reading)
 
-    drafts = _each(first_look, list(columns), len(rows), reading)
+    # Text takes longest, so it starts first and no core is left waiting at the end.
+    drafts: dict[str, Any] = dict.fromkeys(columns)
+    names = sorted(columns, key=lambda name: columns[name].parsed)
+    looks = side_by_side(first_look, names, len(rows) >= ROWS_WORTH_THREADS)
+    for done, (name, draft) in enumerate(zip(names, looks, strict=True), 1):
+        drafts[name] = draft
+        reading.advance(0.5 + 0.45 * done / len(names))
     if point_in_doubt(drafts, reading):
         for name in list(columns):
             drafts[name] = _draft(columns.pop(name), kinds.get(name), reading)
@@ -74,19 +76,6 @@ def without_markers(values: Any, reading: Reading) -> Any:
     return values
 
 
-def _each(
-    read: Callable[[str], Any], names: list[str], rows: int, reading: Reading
-) -> dict[str, Any]:
-    """Long columns are read side by side, since Arrow releases the interpreter's lock."""
-    results = {}
-    with ThreadPoolExecutor(min(THREADS, pa.cpu_count())) as pool:
-        mapped = (pool.map if rows >= ROWS_WORTH_THREADS else map)(read, names)
-        for name, result in zip(names, mapped, strict=True):
-            results[name] = result
-            reading.advance(0.5 + 0.45 * len(results) / len(names))
-    return results
-
-
 def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
     """An array, or Numerals or Dates that still await the file's conventions."""
     stored = cells.stored
@@ -103,7 +92,9 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
         numerals = Numerals(distinct, stored, reading.given.decimal, unit)
         if kind or numerals.convincing:
             return numerals
-    if kind == "date" or (kind is None and _often(looks_like_date, sample)):
+    if kind == "date" or (
+        kind is None and _often(looks_like_date, sample) and not are_seasons(sample)
+    ):
         dates = Dates(distinct, compact=kind == "date")
         if kind or distinct.mostly(dates.understood):
             return dates

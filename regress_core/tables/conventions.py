@@ -118,12 +118,12 @@ def _note_strays(
     if not strays.any():
         return
     positions = np.flatnonzero(strays[distinct.codes])
+    codes, numbers = distinct.codes[positions], rows[positions].tolist()
+    _, firsts, repeats = np.unique(codes, return_index=True, return_inverse=True)
+    spellings = np.array(distinct.values.take(codes[firsts]).to_pylist(), object)
+    reading.strays[name] = spelt = dict(zip(numbers, spellings[repeats].tolist(), strict=True))
     # The first row of each different word comes before the repeats of any.
-    firsts = np.sort(np.unique(distinct.codes[positions], return_index=True)[1])
-    named = positions if len(positions) <= NAMED_STRAYS else positions[firsts[:NAMED_STRAYS]]
-    words = distinct.values.take(distinct.codes[named]).to_pylist()
-    cells = [
-        Note("read.cell", value=excerpt(word), row=int(row))
-        for word, row in zip(words, rows[named], strict=True)
-    ]
+    if len(numbers) > NAMED_STRAYS:
+        numbers = [numbers[place] for place in np.sort(firsts)[:NAMED_STRAYS]]
+    cells = [Note("read.cell", value=excerpt(spelt[row]), row=row) for row in numbers]
     reading.note(code, column=name, count=len(positions), cells=cells)

@@ -1,6 +1,5 @@
 """Cut delimited text into a grid of cells."""
 
-import codecs
 import csv
 import re
 from collections import Counter
@@ -13,21 +12,21 @@ from regress_core.notes import InputError
 from regress_core.tables import limits
 from regress_core.tables.cells import Cells
 from regress_core.tables.dialect import Dialect, guess_delimiter, lines_of, sample_of, with_quoting
+from regress_core.tables.encoding import as_utf8
 from regress_core.tables.grid import Grid
 from regress_core.tables.header import Layout, Row, filled, find_layout, has_content, head_of
 from regress_core.tables.options import WHITESPACE
 from regress_core.tables.parser import Parser
 from regress_core.tables.reading import Reading
-from regress_core.tables.shortcut import blocks_of, find_shortcut
+from regress_core.tables.shortcut import find_shortcut
 from regress_core.tables.spelling import is_comment, look_of
+from regress_core.tables.sweep import BLOCK, Content, each_block
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-BLOCK = limits.MB
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"\w\x80-\xff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
 
-def read_delimited(raw: bytes, reading: Reading) -> Grid:
-    text = _as_utf8(raw, reading)
+def read_delimited(raw: Content, reading: Reading) -> Grid:
+    text = as_utf8(raw, reading)
     reading.advance(0.1)
     # A spreadsheet hides this line, so it has no row number.
     if declared := _SEP_LINE.match(text):
@@ -47,7 +46,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Grid:
     offset = ends[layout.start]
     lines = _count_lines(text, offset)
     limits.check_shape(lines, width)
-    parser = Parser(dialect, width, quoted=dialect.quote.encode() in text)
+    parser = Parser(dialect, width, quoted=text.find(dialect.quote.encode(), offset) >= 0)
     shortcut = find_shortcut(text, rows, width, dialect.character, reading.given)
     try:
         table = parser.parse(pa.py_buffer(text)[offset:], shortcut)
@@ -67,37 +66,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Grid:
     )
 
 
-def _as_utf8(raw: bytes, reading: Reading) -> bytes:
-    encoding = reading.given.encoding or _detected(raw)
-    try:
-        encoding = reading.used["encoding"] = codecs.lookup(encoding).name
-        # chardet has checked these bytes, unless the file stops in the middle of a character.
-        if encoding in ("ascii", "utf-8") and not reading.given.encoding and raw[-1:].isascii():
-            reading.used["encoding"] = "utf-8"
-            return raw
-        text = raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError("read.undecodable", encoding=encoding, line=line) from None
-    except (LookupError, ValueError):
-        raise InputError("read.unknown_encoding", encoding=encoding) from None
-    if not encoding.startswith("utf") and not reading.given.encoding:
-        reading.note("read.encoding", encoding=encoding)
-    return text
-
-
-def _detected(raw: bytes) -> str:
-    import chardet
-
-    # In a file that is all ASCII, the bytes past the first block have nothing to add.
-    examined = BLOCK if raw.isascii() else len(raw)
-    encoding = chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=examined)["encoding"]
-    if encoding is None:
-        raise InputError("read.binary")
-    return str(encoding)
-
-
-def _head(text: bytes, dialect: Dialect, reading: Reading) -> tuple[list[Row], list[int]]:
+def _head(text: Content, dialect: Dialect, reading: Reading) -> tuple[list[Row], list[int]]:
     """The first rows, and the byte at which each starts."""
     starts, consumed = [0], 0
 
@@ -146,13 +115,13 @@ def _aligned(layout: Layout, rows: list[Row], fields: int, reading: Reading) -> 
     return header if row_names is None else header + [""] * (fields - len(header))
 
 
-def _count_lines(text: bytes, offset: int) -> int:
-    end = ord("\n") if text.find(b"\n", offset, offset + BLOCK) >= 0 else ord("\r")
-    ends = sum(int(np.count_nonzero(block == end)) for block in blocks_of(text, offset))
+def _count_lines(text: Content, offset: int) -> int:
+    end = ord("\n") if text.find(b"\n", offset, offset + limits.MB) >= 0 else ord("\r")
+    ends = sum(each_block(lambda block: int(np.count_nonzero(block[:BLOCK] == end)), text, offset))
     return ends + (len(text) > offset and text[-1] not in b"\r\n")
 
 
-def _check_quotes(text: bytes, dialect: Dialect) -> None:
+def _check_quotes(text: Content, dialect: Dialect) -> None:
     """Refuse a quote that is not closed where it should be, and so swallows the rows below."""
     records = dialect.records(lines_of(text), strict=True)
     row = 0

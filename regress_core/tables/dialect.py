@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+import pyarrow as pa
+
 from regress_core.tables.options import ONE_COLUMN, WHITESPACE
 from regress_core.tables.spelling import is_comment, look_of
+from regress_core.tables.sweep import Content
 
 SAMPLE_LINES = 100
 SAMPLE_CHARACTERS = 100_000
@@ -40,11 +43,12 @@ class Dialect:
             strict=strict,
         )
 
-    def normalised(self, text: bytes, sample: str) -> bytes:
+    def normalised(self, text: Content, sample: str) -> Content:
         """The text without the padding that a CSV parser would take for content."""
         mark, gap = self.quote.encode(), re.escape(self.character.encode())
         quoted = rb"%b[^%b]*+(?:%b%b[^%b]*+)*+%b" % ((mark,) * 6)
         if self.delimiter == WHITESPACE:
+            text = bytes(text)
             return _single_spaced(text, rb"(?<!\S)" + quoted if mark in text else None)
         if self.character != " " and re.search(f"{gap.decode()} +{self.quote}", sample):
             return re.sub(rb"(?:(?<=%b)|(?m:^)) *(%b)" % (gap, quoted), rb"\1", text)
@@ -65,11 +69,11 @@ def _single_spaced(text: bytes, quoted: bytes | None) -> bytes:
     return text.strip(b" ").replace(b"\xfe", b" ").replace(b"\xff", b"\t")
 
 
-def lines_of(text: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(text), "utf-8", errors="replace", newline="")
+def lines_of(text: Content) -> Iterator[str]:
+    return io.TextIOWrapper(pa.BufferReader(text), "utf-8", errors="replace", newline="")
 
 
-def sample_of(text: bytes, skip: int) -> str:
+def sample_of(text: Content, skip: int) -> str:
     """The first lines that are neither blank nor comments."""
     lines, size = [], 0
     for line in islice(lines_of(text), skip, 20_000):

@@ -14,6 +14,9 @@ from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import spell, stored_number
 from regress_core.tables.table import kind_of
 
+# Replacing a column is quicker than building a frame, but its cost grows with the frame's width.
+FEW_COLUMNS = 10
+
 
 def is_numeric(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
@@ -25,12 +28,20 @@ def label(name: Any) -> str:
     return spell(name)
 
 
-def typed_columns(frame: pd.DataFrame, reading: Reading, from_file: bool) -> dict[str, Any]:
-    """A caller's numbers are passed through untouched; a file's are tidied as in any file."""
-    kinds = chosen_kinds(frame.columns.tolist(), reading)
+def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.DataFrame:
+    """A caller's numbers are passed through untouched; a file's are tidied as in any file.
+
+    `frame` itself may be changed.
+    """
+    names = frame.columns.tolist()
+    kinds = chosen_kinds(names, reading)
+    tidy = from_file or reading.given.na_values
     arrays: dict[str, Any] = {}
     unread: dict[str, Cells] = {}
-    for name, column in frame.items():
+    for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
+        if is_numeric(dtype) and not tidy and name not in kinds:
+            continue
+        column = frame[name]
         arrays[name] = array = _typed(column)
         kind: Kind | None = None if array is None else kind_of(array.dtype)
         if kind == "category" and reading.given.na_values:
@@ -38,9 +49,15 @@ def typed_columns(frame: pd.DataFrame, reading: Reading, from_file: bool) -> dic
             kind = None
         if kind is None or kinds.get(name, kind) != kind:
             unread[name] = _cells(column)
-        elif kind == "number" and (from_file or reading.given.na_values):
+        elif kind == "number" and tidy:
             arrays[name] = narrowed(without_markers(np.asarray(array), reading))
-    return arrays | convert(unread, kinds, frame.index, reading)
+    arrays |= convert(unread, kinds, frame.index, reading)
+    if len(arrays) > FEW_COLUMNS:
+        whole = {name: arrays[name] if name in arrays else frame[name] for name in names}
+        return pd.DataFrame(whole, frame.index, copy=False)
+    for name, array in arrays.items():
+        frame.isetitem(names.index(name), array)
+    return frame
 
 
 def _typed(column: pd.Series) -> Any:

@@ -69,8 +69,14 @@ def _holds(text: Any, cell: str) -> Flags:
     if pa.types.is_primitive(text.type):
         if look_of(cell) == "number":
             return np.asarray(text.to_numpy() == value_of(cell, None))
-        return np.zeros(len(text), bool) if cell else flags(text.is_null())
+        return flags(text.is_null()) if text.null_count and not cell else np.zeros(len(text), bool)
     return flags(pc.equal(pc.utf8_trim_whitespace(text).fill_null(""), cell))
+
+
+def _last(rows: Flags, count: int) -> list[int]:
+    """The places of the last few marked rows."""
+    start = max(len(rows) - count, 0) if rows[-count:].all() else 0
+    return list((np.flatnonzero(rows[start:])[-count:] + start).tolist())
 
 
 def _is_empty(column: Cells) -> bool:
@@ -91,9 +97,9 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
     if not keep.any():
         raise InputError("read.no_rows")
 
-    places = np.flatnonzero(keep)
-    start, stop = int(places[0]), int(places[-1]) + 1
-    rows = slice(start, stop) if stop - start == len(places) else keep
+    start, stop = int(keep.argmax()), len(keep) - int(keep[::-1].argmax())
+    rows = slice(start, stop) if keep[start:stop].all() else keep
+    numbers = np.arange(grid.first_row, grid.first_row + len(keep))[rows]
     header = [*(grid.header or ()), *[""] * len(grid.columns)]
     named = []
     grid.columns.reverse()
@@ -103,7 +109,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
             named.append((name, column))
     names = unique_names((name for name, _ in named), reading)
     columns = {name: column for name, (_, column) in zip(names, named, strict=True)}
-    return columns, pd.Index(places + grid.first_row)
+    return columns, pd.Index(numbers, copy=False)
 
 
 def _set_aside_remarks(grid: Grid, keep: Flags, ragged: Flags, reading: Reading) -> None:
@@ -136,7 +142,7 @@ def _comments(grid: Grid, ragged: Flags) -> list[int]:
 
 
 def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
-    places = np.flatnonzero(keep)[-TAIL_ROWS:].tolist()
+    places = _last(keep, TAIL_ROWS)
     if not places or (len(grid.columns) == 1 and not ragged[places[-1]]):
         return []
     tail: list[tuple[int, str]] = []
@@ -162,7 +168,7 @@ def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
 
 def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
     totals = []
-    for place in np.flatnonzero(keep)[1:][:-7:-1].tolist():
+    for place in _last(keep, 7)[:0:-1]:
         row = grid.row(place)
         lead = next((n for n, cell in enumerate(row) if look_of(cell) == "word"), None)
         if lead is None or not is_total_label(row[lead]):

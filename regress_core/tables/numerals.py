@@ -1,13 +1,14 @@
 """Read a column's cells as numbers, under each decimal mark."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regress_core.lazy import cached_property
 from regress_core.tables.cells import SAMPLE, Cells, Distinct, Flags, Floats, flags, one_of, without
 from regress_core.tables.options import Mark
 from regress_core.tables.spelling import (
@@ -15,6 +16,7 @@ from regress_core.tables.spelling import (
     GAPS,
     LOOKALIKES,
     OTHER_MARK,
+    look_of,
     marks_of,
     number_pattern,
     proved_mark,
@@ -41,11 +43,10 @@ def read_plain(cells: Cells) -> Plain | None:
     """The fast way, for clean columns: one correctly rounded cast."""
     text = cells.text
     if cells.parsed:
-        values = text.to_numpy()
-        if pa.types.is_floating(text.type):
-            return Plain(values, cells.mark)
-        return Plain(values.astype(np.int64) if values.dtype.kind == "i" else values, None)
+        return Plain(text.to_numpy(), cells.mark if pa.types.is_floating(text.type) else None)
     if cells.stored is not None or pa.types.is_dictionary(text.type):
+        return None
+    if len(text) and look_of(text[0].as_py() or "") in ("word", "date"):
         return None
     head = _tidied(text[:SAMPLE])
     untidy = not head.equals(text[:SAMPLE])

@@ -11,7 +11,7 @@ from regress_core.tables.codes import likely_codes
 from regress_core.tables.columns import chosen_kinds, convert
 from regress_core.tables.datasets import read_labelled, read_parquet
 from regress_core.tables.delimited import read_delimited
-from regress_core.tables.frames import is_numeric, label, typed_columns
+from regress_core.tables.frames import is_numeric, label, typed_frame
 from regress_core.tables.grid import Grid, data_of
 from regress_core.tables.names import unique_names
 from regress_core.tables.options import ReadOptions
@@ -43,12 +43,12 @@ def read_table(
             raise InputError("read.empty")
         file_format = format_of(raw)
         if file_format in ("parquet", "stata", "spss"):
-            frame = _from_dataset(raw, file_format, reading)
+            frame = _from_dataset(bytes(raw), file_format, reading)
         else:
             if file_format == "text":
                 grid = read_delimited(raw, reading)
             else:
-                grid = read_workbook(raw, file_format, reading)
+                grid = read_workbook(bytes(raw), file_format, reading)
             del raw
             frame = _from_grid(grid, reading)
         codes = likely_codes(frame, reading)
@@ -63,6 +63,7 @@ def read_table(
         sheets=reading.sheets,
         missing_codes=codes,
         name=name,
+        strays=reading.strays,
     )
 
 
@@ -79,8 +80,8 @@ def as_table(source: Any, **options: Any) -> Table:
     if not options and all(map(is_numeric, frame.dtypes.tolist())):
         return Table(frame)
     reading = Reading(ReadOptions.of(**options))
-    arrays = typed_columns(frame, reading, from_file=False)
-    return Table(pd.DataFrame(arrays, frame.index, copy=False), tuple(reading.notes))
+    typed = typed_frame(frame, reading, from_file=False)
+    return Table(typed, tuple(reading.notes), strays=reading.strays)
 
 
 def _labelled(source: pd.DataFrame, reading: Reading | None = None) -> pd.DataFrame:
@@ -97,8 +98,7 @@ def _from_dataset(raw: bytes, file_format: str, reading: Reading) -> pd.DataFram
     frame = read_parquet(raw) if parquet else read_labelled(raw, file_format, reading)
     if frame.empty:
         raise InputError("read.no_rows")
-    frame = _labelled(frame, reading)
-    return pd.DataFrame(typed_columns(frame, reading, from_file=True), frame.index, copy=False)
+    return typed_frame(_labelled(frame, reading), reading, from_file=True)
 
 
 def _from_grid(grid: Grid, reading: Reading) -> pd.DataFrame:

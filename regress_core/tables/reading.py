@@ -17,6 +17,7 @@ class Reading:
     used: dict[str, Any] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
+    strays: dict[str, dict[int, str]] = field(default_factory=dict)
 
     def settle(self, option: str, guess: Any) -> Any:
         """The value that the user gave for an option, else the guess; recorded either way."""

@@ -5,21 +5,19 @@ back to strings when a later cell does not fit.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from regress_core.tables import limits
 from regress_core.tables.header import Row
 from regress_core.tables.options import Mark, ReadOptions
-from regress_core.tables.spelling import GAPS, proved_mark
+from regress_core.tables.spelling import GAPS, look_of, proved_mark
+from regress_core.tables.sweep import Content, each_block
 
 SMALLEST_FILE = limits.MB
 JUDGED_CELLS = 100_000
-_CACHED_BYTES = 2**18
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 
 
@@ -31,13 +29,14 @@ class Shortcut:
 
 
 def find_shortcut(
-    text: bytes, rows: list[Row], width: int, delimiter: str, given: ReadOptions
+    text: Content, rows: list[Row], width: int, delimiter: str, given: ReadOptions
 ) -> Shortcut:
     if len(text) < SMALLEST_FILE or given.kinds or any(len(row) != width for row in rows):
         return Shortcut()
     columns = list(zip(*rows[: JUDGED_CELLS // width], strict=True))
     filled = [[cell for cell in column if cell not in GAPS] for column in columns]
-    proofs = [proved_mark(cells) for cells in filled]
+    wordy = [bool(cells) and look_of(cells[0]) in ("word", "date") for cells in filled]
+    proofs = [None if words else proved_mark(c) for words, c in zip(wordy, filled, strict=True)]
     mark: Mark = given.decimal or ("," if "," in proofs else ".")
     # In a comma-separated file with no decimal comma in sight, 1.234 needs no proof.
     assumed = given.decimal or (delimiter == "," and mark == ".")
@@ -45,9 +44,10 @@ def find_shortcut(
     floats: dict[int, Any] = {}
     integers: dict[int, Any] = {}
     for place, cells in enumerate(filled):
+        if wordy[place]:
+            continue
         if cells and all(map(_WHOLE.fullmatch, cells)):
-            digits = max(map(len, cells))
-            integers[place] = pa.int16() if digits < 3 else pa.int32() if digits < 9 else pa.int64()
+            integers[place] = pa.int64()
         elif all(map(fraction.fullmatch, cells)) and (
             proofs[place] == mark or (assumed and mark in "".join(cells))
         ):
@@ -59,19 +59,18 @@ def find_shortcut(
     return Shortcut(types, mark, gaps)
 
 
-def blocks_of(text: bytes, start: int = 0, overlap: int = 0) -> Iterator[Any]:
-    """Views short enough to stay in the processor's cache through several passes."""
-    everything = np.frombuffer(text, np.uint8)
-    for first in range(start, len(text), _CACHED_BYTES):
-        yield everything[first : first + _CACHED_BYTES + overlap]
-
-
-def _has_zero_padding(text: bytes, delimiter: str) -> bool:
+def _has_zero_padding(text: Content, delimiter: str) -> bool:
     """Whether any cell starts like 007 or 0x7, whose spelling an integer would lose."""
-    for block in blocks_of(text, overlap=2):
+    gap = ord(delimiter)
+
+    def padded(block: Any) -> bool:
         before, after = block[:-2], block[2:]
-        opens = (before <= ord(",")) | (before == ord(delimiter))
-        goes_on = (after >= ord("0")) & (after != ord(delimiter))
-        if (opens & (block[1:-1] == ord("0")) & goes_on).any():
-            return True
-    return False
+        found = before <= ord(",")  # Line ends, blanks, quotes and commas.
+        if gap > ord(","):
+            found |= before == gap
+            found &= after != gap
+        found &= block[1:-1] == ord("0")
+        found &= after >= ord("0")
+        return bool(found.any())
+
+    return any(each_block(padded, text))

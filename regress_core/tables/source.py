@@ -1,6 +1,7 @@
 """Get a source's bytes, and tell their format from their content."""
 
 import io
+import mmap
 import os
 import re
 import zipfile
@@ -11,6 +12,7 @@ from typing import IO, Any
 
 from regress_core.notes import InputError, Note
 from regress_core.tables import limits
+from regress_core.tables.sweep import Content
 
 _SIGNATURES = {
     "zip": rb"PK(\x03\x04|\x05\x06)",
@@ -29,7 +31,7 @@ _FOREIGN = {
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 
 
-def load(source: Any) -> bytes:
+def load(source: Any) -> Content:
     if isinstance(source, bytes | bytearray | memoryview):
         limits.check_file(memoryview(source).nbytes)
         return bytes(source)
@@ -45,16 +47,18 @@ def load(source: Any) -> bytes:
         raise InputError("read.unreadable_stream", reason=str(error)) from None
 
 
-def _load_path(given: str) -> bytes:
+def _load_path(given: str) -> Content:
     shown = given[:300]
     try:
         path = Path(given).expanduser()
         if path.is_dir():
             raise InputError("read.directory", path=shown)
-        limits.check_file(path.stat().st_size)
-        # A pipe reports no size, so it is read against the limit.
+        limits.check_file(size := path.stat().st_size)
         with path.open("rb") as file:
-            return file.read() if path.is_file() else _load_stream(file)
+            # Copying a large file takes a third as long as parsing it.
+            if size > limits.MB:
+                return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
+            return _load_stream(file)  # A pipe reports no size, so it is read against the limit.
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError, ValueError, RuntimeError):
@@ -63,7 +67,7 @@ def _load_path(given: str) -> bytes:
         raise InputError("read.unreadable", path=shown, reason=error.strerror) from None
 
 
-def _load_stream(file: IO[Any]) -> bytes:
+def _load_stream(file: IO[Any]) -> Content:
     # An upload that is read a second time has been left at its end.
     if getattr(file, "seekable", bool)():
         file.seek(0)
@@ -76,13 +80,13 @@ def _load_stream(file: IO[Any]) -> bytes:
     return content.getvalue()
 
 
-def format_of(raw: bytes) -> str:
+def format_of(raw: Content) -> str:
     start = raw[:1024]
     for kind, signature in _FOREIGN.items():
         if re.match(signature, start):
             raise InputError(f"read.foreign.{kind}")
     found = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start)), "text")
-    return _zipped_format(raw) if found == "zip" else found
+    return _zipped_format(bytes(raw)) if found == "zip" else found
 
 
 def _zipped_format(raw: bytes) -> str:

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from regress_core.lazy import cached_property
 from regress_core.notes import Note
 from regress_core.tables.options import Kind, ReadOptions
 from regress_core.text import say
@@ -43,6 +43,8 @@ class Table:
     missing_codes: tuple[str, ...] = ()
     """Values such as "-999" that look like missing-value codes but were read as numbers."""
     name: str | None = None
+    strays: dict[str, dict[int, str]] = field(default_factory=dict)
+    """Words among numbers or dates, which became gaps: by column, then by row number."""
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

@@ -1,6 +1,7 @@
 """Recognise rows that sum up the others."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,9 @@ def without_sums(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """Drop a last row that has no telling label but equals the sums of the rows above."""
     if _ends_in_sums(frame) and not reading.settle("keep_totals", False):
         reading.note("read.sums", row=int(frame.index[-1]))
+        for cells in reading.strays.values():
+            cells.pop(frame.index[-1], None)
+        reading.strays = {name: cells for name, cells in reading.strays.items() if cells}
         frame = frame.iloc[:-1].copy(deep=False)
         for name, dtype in frame.dtypes.items():
             if kind_of(dtype) == "category":
@@ -44,7 +48,7 @@ def _ends_in_sums(frame: pd.DataFrame) -> bool:
         elif kind_of(column.dtype) == "number":
             above = column.to_numpy()[:-1]
             with np.errstate(all="ignore"):
-                equal = abs(np.nansum(above, dtype=float) - last) <= 1e-9 * abs(last)
+                equal = abs(_sum(above) - last) <= 1e-9 * abs(last)
             # A column of zeros, or one that only this row and one other fill, proves nothing.
             matches += bool(equal and last and np.count_nonzero(above > 0) >= FEWEST_SUMMED_ROWS)
             misses += not equal
@@ -54,6 +58,11 @@ def _ends_in_sums(frame: pd.DataFrame) -> bool:
             unlabelled |= is_total_label(last.split(" ")[0], surely=True)
     # Small whole numbers add up by chance, so a short table needs more evidence.
     return matches >= 2 + misses - unlabelled + (len(frame) < 8 and not unlabelled)
+
+
+def _sum(values: Any) -> float:
+    total = values.sum(dtype=float)  # nansum copies the column, so it is kept for gaps.
+    return float(np.nansum(values, dtype=float) if np.isnan(total) else total)
 
 
 def note_subtotals(frame: pd.DataFrame, reading: Reading) -> None:
