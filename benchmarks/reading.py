@@ -24,31 +24,36 @@ import pyarrow.csv
 from regress_core.tables.read import read_table
 
 BLOCK_ROWS = 50_000
-REPEATS = 2
+REPEATS = 3
 CASES = (
-    ("clean", 100_000),
-    ("clean", 1_000_000),
-    ("clean", 1_550_000),
+    ("floats", 100_000),
+    ("floats", 750_000),
+    ("mixed", 100_000),
+    ("mixed", 1_000_000),
+    ("mixed", 1_550_000),
     ("messy", 100_000),
     ("messy", 1_000_000),
 )
+READERS = ("ours", "path", "bytes")
 # pandas is told what read_table has to work out.
 MESSY_OPTIONS = {"sep": ";", "decimal": ",", "skiprows": 2, "encoding": "cp1252"}
 
 
 def write(path: Path, style: str, rows: int) -> None:
-    """Ten measurements, a count, a category and a date."""
+    """Ten floats at full precision; or ten measurements, a count, a category and a date."""
     generator = np.random.default_rng(0)
     messy = style == "messy"
     gap = ";" if messy else ","
-    names = [*(f"x{number}" for number in range(10)), "count", "region", "day"]
+    names = [*(f"x{number}" for number in range(10)), "count", "région", "day"]
+    names = names[:10] if style == "floats" else names
     days = pd.date_range("2015-01-01", periods=3000).strftime("%d.%m.%Y" if messy else "%Y-%m-%d")
     with path.open("wb") as file:
         if messy:
             file.write("Données de l'enquête\n\n".encode("cp1252"))
-        file.write((gap.join(names) + "\n").encode())
+        file.write((gap.join(names) + "\n").encode("cp1252" if messy else "utf-8"))
         for _ in range(rows // BLOCK_ROWS):
-            columns = [pa.array(x) for x in generator.normal(50, 20, (10, BLOCK_ROWS)).round(4)]
+            values = generator.normal(50, 20, (10, BLOCK_ROWS))
+            columns = [pa.array(x if style == "floats" else x.round(4)) for x in values]
             if messy:
                 columns = [pc.replace_substring(x.cast(pa.string()), ".", ",") for x in columns]
                 columns[0] = pc.binary_join_element_wise(columns[0], "%", "")
@@ -59,7 +64,7 @@ def write(path: Path, style: str, rows: int) -> None:
             options = pyarrow.csv.WriteOptions(
                 include_header=False, delimiter=gap, quoting_style="none"
             )
-            pyarrow.csv.write_csv(pa.table(columns, names), file, options)
+            pyarrow.csv.write_csv(pa.table(columns[: len(names)], names), file, options)
         if messy:
             file.write(b"\nSource: simulated\n")
 
@@ -93,10 +98,9 @@ def run() -> list[str]:
         path = Path(folder, "table.csv")
         for style, rows in CASES:
             write(path, style, rows)
-            (seconds, peak), (by_path, their_peak), (by_bytes, _) = (
-                min(apart(measure, path, style, reader) for _ in range(REPEATS))
-                for reader in ("ours", "path", "bytes")
-            )
+            # In turns, so that a busy moment does not fall on one reader alone.
+            turns = [[apart(measure, path, style, r) for r in READERS] for _ in range(REPEATS)]
+            (seconds, peak), (by_path, their_peak), (by_bytes, _) = map(min, *turns)
             lines.append(
                 f"| {style} | {rows:,} | {path.stat().st_size / 1e6:.0f} MB | {seconds:.2f} s "
                 f"| {seconds / by_path:.2f} | {seconds / by_bytes:.2f} "

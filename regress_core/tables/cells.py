@@ -34,7 +34,13 @@ class Cells:
 
     def take(self, rows: slice | Flags) -> Self:
         text = self.text[rows] if isinstance(rows, slice) else self.text.filter(rows)
+        if len(text) < len(self.text):
+            text = spelt_out(text)  # A dictionary would still list the cells that were left out.
         return replace(self, text=text, stored=None if self.stored is None else self.stored[rows])
+
+
+def spelt_out(text: Any) -> Any:
+    return text.cast(text.type.value_type) if pa.types.is_dictionary(text.type) else text
 
 
 def flags(condition: Any) -> Flags:

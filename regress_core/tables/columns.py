@@ -56,6 +56,8 @@ def convert(
 
 def chosen_kinds(names: list[str], reading: Reading) -> dict[str, Kind]:
     """The `kinds` option by exact name."""
+    if not reading.given.kinds:
+        return {}
     folded = {name.casefold(): name for name in reversed(names)}
     kinds = {}
     for given, kind in reading.given.kinds.items():

@@ -55,6 +55,8 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
         arrays[name] = narrowed(column.values(mark or "."))
         if column.proof[","].any() or (mark == "," and column.doubtful.any()):
             commas.add(name)
+        if mixed := column.mixed_signs():
+            reading.note("read.mixed_signs", column=name, one=mixed[0], other=mixed[1])
         if column.unit:
             reading.note("read.unit_dropped", column=name, unit=column.unit)
         _note_strays("read.stray_words", name, column.distinct, column.understood, rows, reading)
@@ -104,8 +106,13 @@ def settle_dates(columns: dict[str, Dates], rows: pd.Index, reading: Reading) ->
         if column.zones_differ:
             reading.note("read.time_zones", column=name)
         dates = column.under[order]
+        if (short := column.short_years & ~np.isnat(dates)).any():
+            # The latest is the one most likely to be a century out.
+            position, value = distinct.first(short & (dates == dates[short].max()))
+            day = np.datetime_as_string(dates[distinct.codes[position]], "D")
+            reading.note("read.short_years", column=name, value=value, date=str(day))
         _note_strays("read.stray_dates", name, distinct, ~np.isnat(dates), rows, reading)
-        arrays[name] = dates[distinct.codes]
+        arrays[name] = dates.take(distinct.codes)
     if len(orders) == 1:
         reading.settle("day_first", orders.pop())
     return arrays

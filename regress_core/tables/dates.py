@@ -11,6 +11,7 @@ from regress_core.tables.calendar import DAY_AND_TIME, Day, read_day, read_time
 from regress_core.tables.cells import Distinct, Flags, flags
 
 UNIT = "datetime64[us]"
+_LONG_YEAR = "^[^:]*[0-9]{4}"
 
 
 class Dates:
@@ -22,6 +23,9 @@ class Dates:
         day_first, month_first = (~np.isnat(self.under[order]) for order in (True, False))
         used = distinct.counts > 0
         self.understood = day_first | month_first
+        self.short_years = np.zeros_like(used)
+        if iso is None:
+            self.short_years = used & ~flags(pc.match_substring_regex(distinct.values, _LONG_YEAR))
         self.doubtful = day_first & month_first & (self.under[True] != self.under[False]) & used
         self.proof: dict[bool, Flags] = {
             True: day_first & ~month_first & used,

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,13 @@ from regress_core.tables.encoding import as_utf8
 from regress_core.tables.grid import Grid
 from regress_core.tables.header import Layout, Row, filled, find_layout, has_content, head_of
 from regress_core.tables.options import WHITESPACE
-from regress_core.tables.parser import Parser
+from regress_core.tables.parser import parse
 from regress_core.tables.reading import Reading
 from regress_core.tables.shortcut import find_shortcut
 from regress_core.tables.spelling import is_comment, look_of
 from regress_core.tables.sweep import BLOCK, Content, each_block
 
+_THOUSANDS = re.compile(r"\W?[1-9][0-9]{0,2},[0-9]{3}(\.[0-9]+)?")
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"\w\x80-\xff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
 
@@ -46,22 +48,21 @@ def read_delimited(raw: Content, reading: Reading) -> Grid:
     offset = ends[layout.start]
     lines = _count_lines(text, offset)
     limits.check_shape(lines, width)
-    parser = Parser(dialect, width, quoted=text.find(dialect.quote.encode(), offset) >= 0)
     shortcut = find_shortcut(text, rows, width, dialect.character, reading.given)
     try:
-        table = parser.parse(pa.py_buffer(text)[offset:], shortcut)
+        parsed = parse(text, offset, dialect, width, shortcut)
     except (pa.ArrowInvalid, csv.Error):
         _check_quotes(text, dialect)
         raise InputError("read.long_row") from None
-    if table.num_rows < lines:
+    if parsed.table.num_rows < lines:
         _check_quotes(text, dialect)
     return Grid(
         header,
-        [Cells(column, mark=shortcut.mark) for column in table.columns],
+        [Cells(column, mark=shortcut.mark) for column in parsed.table.columns],
         first_row=layout.start + 1,
         width=width if header is None else min(len(header), width),
-        short=parser.short,
-        long=parser.long,
+        short=parsed.short,
+        long=parsed.long,
         aligned=dialect.delimiter != WHITESPACE,
     )
 
@@ -103,7 +104,8 @@ def _aligned(layout: Layout, rows: list[Row], fields: int, reading: Reading) -> 
         return header
     labels = [row[0] for row in rows]
     like_r = (
-        len(header) == fields - 1
+        len(header) + 1 == fields == len(rows[0])
+        and not (reading.used["delimiter"] == "," and _cut_thousands(rows, fields))
         and len(set(labels)) == len(labels)
         and all(label.isdecimal() or look_of(label) != "number" for label in labels)
         and 2 * sum(bool(filled(row[len(header) :])) for row in rows) > len(rows)
@@ -113,6 +115,13 @@ def _aligned(layout: Layout, rows: list[Row], fields: int, reading: Reading) -> 
         reading.note("read.row_names")
         return ["", *header]
     return header if row_names is None else header + [""] * (fields - len(header))
+
+
+def _cut_thousands(rows: list[Row], fields: int) -> bool:
+    """Whether the extra cell of each long row may be the end of a number such as 1,200."""
+    pairs = pairwise(zip(*(row for row in rows if len(row) == fields), strict=True))
+    joined = (map(",".join, zip(*pair, strict=True)) for pair in pairs)
+    return any(all(map(_THOUSANDS.fullmatch, cells)) for cells in joined)
 
 
 def _count_lines(text: Content, offset: int) -> int:

@@ -1,7 +1,8 @@
 """Measure a workbook's sheets before they are loaded.
 
 The workbook library fills the whole rectangle between a sheet's corners, so one stray cell far
-away would ask for more memory than there is, and end the process.
+away would ask for more memory than there is, and end the process. It also copies a text that is
+stored once into every cell that shows it.
 """
 
 import io
@@ -10,6 +11,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from collections.abc import Callable
 from typing import IO
 from xml.parsers import expat
 
@@ -34,10 +36,13 @@ def check_extent(raw: bytes, file_format: str) -> None:
         _try_loading(raw)
         return
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        for name in archive.namelist():
-            if name.endswith(".xml"):
-                with archive.open(name) as part:
-                    (_OpenDocument().check if name == "content.xml" else _check_xlsx_sheet)(part)
+        parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
+        for part in parts:
+            with archive.open(part) as file:
+                ods = part.filename == "content.xml"
+                (_OpenDocument().check if ods else _check_xlsx_sheet)(file)
+        if file_format == "xlsx":
+            _SharedStrings().check(archive, parts)
 
 
 def _try_loading(raw: bytes) -> None:
@@ -70,16 +75,73 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
+def _walk(file: IO[bytes], start: Callable[..., None], text: Callable[[str], None]) -> None:
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.CharacterDataHandler = start, text
+    parser.ParseFile(file)
+
+
+class _SharedStrings:
+    """An .xlsx lists its texts once, and its cells refer to them by position."""
+
+    def __init__(self) -> None:
+        self.sizes: list[int] = []
+        self.total = 0
+        self.shared = self.in_value = False
+        self.reference = ""
+
+    def check(self, archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> None:
+        for part in parts:
+            if part.filename.lower().endswith("sharedstrings.xml"):
+                with archive.open(part) as file:
+                    _walk(file, self._start_string, self._add_text)
+        # Few workbooks could pass the limit even if every cell showed their longest text.
+        most_cells = sum(part.file_size for part in parts) // len('<c t="s"><v>0</v></c>')
+        if max(self.sizes, default=0) * most_cells > limits.unpacked_mb() * limits.MB:
+            for part in parts:
+                with archive.open(part) as file:
+                    _walk(file, self._start_cell, self._add_digits)
+            self._count_cell()
+            limits.check_unpacked(self.total)
+
+    def _start_string(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] == "si":
+            self.sizes.append(0)
+
+    def _add_text(self, text: str) -> None:
+        if self.sizes:
+            self.sizes[-1] += len(text.encode())
+
+    def _start_cell(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "c" or tag.endswith(":c"):
+            self._count_cell()
+            self.shared = attributes.get("t") == "s"
+        self.in_value = tag == "v" or tag.endswith(":v")
+
+    def _add_digits(self, text: str) -> None:
+        if self.shared and self.in_value:
+            self.reference += text
+
+    def _count_cell(self) -> None:
+        if digits := self.reference.strip():
+            self.total += self.sizes[int(digits)]
+        self.reference = ""
+
+
 class _OpenDocument:
     """Rows and cells come with repeat counts, and all sheets are loaded together."""
 
     def __init__(self) -> None:
         self.row = self.column = self.rows = self.columns = self.earlier_cells = 0
+        self.row_repeats = self.cell_repeats = self.text_size = 0
 
     def check(self, part: IO[bytes]) -> None:
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = self._start
-        parser.ParseFile(part)
+        _walk(part, self._start, self._add_text)
+        limits.check_unpacked(self.text_size)
+
+    def _add_text(self, text: str) -> None:
+        self.text_size += len(text.encode()) * self.row_repeats * self.cell_repeats
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":
@@ -87,10 +149,18 @@ class _OpenDocument:
             limits.check_sheet(self.earlier_cells, 1)
             self.row = self.rows = self.columns = 0
         elif tag == "table:table-row":
-            self.row += int(attributes.get("table:number-rows-repeated", 1))
-            self.column = 0
+            self.row_repeats = int(attributes.get("table:number-rows-repeated", 1))
+            self.row += self.row_repeats
+            self.column = self.cell_repeats = 0
+        elif tag == "text:s":  # A run of spaces.
+            self.text_size += (
+                int(attributes.get("text:c", 1)) * self.row_repeats * self.cell_repeats
+            )
         elif tag in ("table:table-cell", "table:covered-table-cell"):
-            self.column += int(attributes.get("table:number-columns-repeated", 1))
+            repeats = int(attributes.get("table:number-columns-repeated", 1))
+            self.column += repeats
+            self.cell_repeats = repeats if "office:value-type" in attributes else 0
+            self._add_text(attributes.get("office:string-value", ""))
             if "office:value-type" in attributes and (
                 self.row > self.rows or self.column > self.columns
             ):

@@ -18,7 +18,7 @@ from regress_core.tables.table import kind_of
 FEW_COLUMNS = 10
 
 
-def is_numeric(dtype: Any) -> bool:
+def _is_numeric(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
 
 
@@ -39,7 +39,7 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
     arrays: dict[str, Any] = {}
     unread: dict[str, Cells] = {}
     for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
-        if is_numeric(dtype) and not tidy and name not in kinds:
+        if _is_numeric(dtype) and not tidy and name not in kinds:
             continue
         column = frame[name]
         arrays[name] = array = _typed(column)
@@ -51,7 +51,8 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
             unread[name] = _cells(column)
         elif kind == "number" and tidy:
             arrays[name] = narrowed(without_markers(np.asarray(array), reading))
-    arrays |= convert(unread, kinds, frame.index, reading)
+    if unread:
+        arrays |= convert(unread, kinds, frame.index, reading)
     if len(arrays) > FEW_COLUMNS:
         whole = {name: arrays[name] if name in arrays else frame[name] for name in names}
         return pd.DataFrame(whole, frame.index, copy=False)
@@ -63,7 +64,7 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
 def _typed(column: pd.Series) -> Any:
     """The column as a Table holds it, or None if its cells must be read as text."""
     dtype = column.dtype
-    if is_numeric(dtype):
+    if _is_numeric(dtype):
         return column
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(column.array)

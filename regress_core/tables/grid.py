@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress_core.notes import InputError
-from regress_core.tables.cells import Cells, Flags, flags
+from regress_core.tables.cells import Cells, Flags, flags, spelt_out
 from regress_core.tables.header import Row, filled
 from regress_core.tables.names import unique_names
 from regress_core.tables.numerals import value_of
 from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.spelling import COMMENT_SIGNS, is_comment, look_of, spell
-from regress_core.tables.totals import is_total_label
+from regress_core.tables.stacked import second_table
+from regress_core.tables.totals import is_statistic, is_total_label
 
 TAIL_ROWS = 40
+TOTAL_ROWS = 8
 _SENTENCE = re.compile(r"^[*†(（©]|[:：]|\S+ \S+ \S+ \S+|\.$|^(?i:source|note|end)s?\b")
 
 
@@ -48,8 +51,8 @@ class Grid:
         cells = [cell.strip() for cell in wanted] + [""] * len(self.columns)
         pairs = zip(self.columns[start:], cells, strict=False)
         places = None
-        # Parsed numbers rule rows out fastest.
-        for column, cell in sorted(pairs, key=lambda pair: not pair[0].parsed):
+        # Parsed numbers with few gaps rule rows out fastest.
+        for column, cell in sorted(pairs, key=lambda p: (not p[0].parsed, p[0].text.null_count)):
             if places is None:
                 places = np.flatnonzero(_holds(column.text, cell))
             elif len(places):
@@ -70,7 +73,7 @@ def _holds(text: Any, cell: str) -> Flags:
         if look_of(cell) == "number":
             return np.asarray(text.to_numpy() == value_of(cell, None))
         return flags(text.is_null()) if text.null_count and not cell else np.zeros(len(text), bool)
-    return flags(pc.equal(pc.utf8_trim_whitespace(text).fill_null(""), cell))
+    return flags(pc.equal(pc.utf8_trim_whitespace(spelt_out(text)).fill_null(""), cell))
 
 
 def _last(rows: Flags, count: int) -> list[int]:
@@ -91,6 +94,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
     short = grid.marked(grid.short)
     blank = grid.rows_of([]) & ~long
     keep = ~blank
+    _set_aside_second_table(grid, keep, reading)
     _set_aside_remarks(grid, keep, short | long, reading)
     _set_aside_totals(grid, keep, reading)
     _check_lengths(grid, short & keep, long & keep, reading)
@@ -98,6 +102,8 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
         raise InputError("read.no_rows")
 
     start, stop = int(keep.argmax()), len(keep) - int(keep[::-1].argmax())
+    if len(grid.columns) == 1:
+        start = _keep_blanks(grid, blank, keep, start, stop)
     rows = slice(start, stop) if keep[start:stop].all() else keep
     numbers = np.arange(grid.first_row, grid.first_row + len(keep))[rows]
     header = [*(grid.header or ()), *[""] * len(grid.columns)]
@@ -112,11 +118,36 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
     return columns, pd.Index(numbers, copy=False)
 
 
+def _keep_blanks(grid: Grid, blank: Flags, keep: Flags, start: int, stop: int) -> int:
+    """A lone column's gaps are blank lines, unless one follows every line. Gives the new start."""
+    named = grid.header is not None
+    if named and blank[:stop:2].all() and not blank[1:stop:2].any() and stop > 2:
+        return start
+    start = 0 if named else start
+    keep[start:stop] |= blank[start:stop]
+    return int(keep.argmax())
+
+
+def _set_aside_second_table(grid: Grid, keep: Flags, reading: Reading) -> None:
+    found = second_table(grid.row, ~keep, grid.header or [])
+    if found and not reading.settle("keep_comments", False):
+        start, names = found
+        reading.note(
+            "read.second_table",
+            row=start + grid.first_row,
+            count=int(keep[start:].sum()),
+            text=grid.long.get(names) or excerpt(*grid.row(names)),
+            header=names + grid.first_row,
+        )
+        keep[start:] = False
+
+
 def _set_aside_remarks(grid: Grid, keep: Flags, ragged: Flags, reading: Reading) -> None:
     """Comments, footnotes, and the header again where files were joined."""
     remarks = grid.marked(_footnotes(grid, keep, ragged) + _comments(grid, ragged))
     if grid.header and filled(grid.header) > 1:
         remarks |= grid.rows_of(grid.header)
+    remarks &= keep
     if remarks.any() and not reading.settle("keep_comments", False):
         keep &= ~remarks
         text = excerpt(*grid.row(int(remarks.argmax())))
@@ -168,16 +199,20 @@ def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
 
 def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
     totals = []
-    for place in _last(keep, 7)[:0:-1]:
-        row = grid.row(place)
+    tail = {place: grid.row(place) for place in _last(keep, TOTAL_ROWS + 1)[:0:-1]}
+    # "Max" alone may be a person; beside "Min" or "Mean" it is not.
+    labels = (next(filter(None, row), "") for row in tail.values())
+    summary = len(set(takewhile(is_statistic, labels))) > 1
+    for place, row in tail.items():
         lead = next((n for n, cell in enumerate(row) if look_of(cell) == "word"), None)
-        if lead is None or not is_total_label(row[lead]):
+        if lead is None or not (is_statistic if summary else is_total_label)(row[lead]):
             break
         # A label that recurs above is a level, such as an "average" rating.
         column = grid.columns[lead].text
         if _holds(column[:place], row[lead]).any():
             break
-        if not is_total_label(row[lead], surely=True) and not _could_average(grid, place, lead):
+        sure = summary or is_total_label(row[lead], surely=True)
+        if not sure and not _could_average(grid, place, lead):
             break
         totals.append((place, row[lead]))
     if totals and not reading.settle("keep_totals", False):

@@ -51,7 +51,7 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
     given = reading.given.header_row
     if given and (given > len(head) or not filled(head[given - 1])):
         raise InputError("read.bad_header_row", row=given)
-    body = _Body(head[given:] if given and any(map(filled, head[given:])) else head)
+    body = Body(head[given:] if given and any(map(filled, head[given:])) else head)
     found, first_data = _search(head, body)
     number = reading.settle("header_row", 0 if found is None else found + 1)
     top = number - 1 if number else first_data if found is None else found
@@ -73,8 +73,8 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
     return Layout(header, number)
 
 
-class _Body:
-    """What the rows of data look like, judged from the later part of the head."""
+class Body:
+    """What the rows of data look like, judged from the later part of those given."""
 
     def __init__(self, head: list[Row]) -> None:
         rows = [row for row in head if has_content(row) and not is_comment(row[0])] or head
@@ -159,7 +159,7 @@ def _are_steps(cells: list[str]) -> bool:
     return len(steps) == 1 and steps.pop() > 0
 
 
-def _search(head: list[Row], body: _Body) -> tuple[int | None, int]:
+def _search(head: list[Row], body: Body) -> tuple[int | None, int]:
     """The places of the header, if any, and of the first row of data."""
     candidates: list[tuple[tuple[Any, ...], int]] = []
     first_data = None

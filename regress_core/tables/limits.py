@@ -21,13 +21,17 @@ def file_mb() -> int:
     return int(given)
 
 
+def unpacked_mb() -> int:
+    return file_mb() * UNPACKED_PER_FILE_BYTE
+
+
 def check_file(size: int) -> None:
     if size > file_mb() * MB:
         raise InputError("read.file_too_big", limit=file_mb(), variable=FILE_VARIABLE)
 
 
 def check_unpacked(size: int) -> None:
-    limit = file_mb() * UNPACKED_PER_FILE_BYTE
+    limit = unpacked_mb()
     if size > limit * MB:
         raise InputError("read.unpacks_too_big", limit=limit, variable=FILE_VARIABLE)
 

@@ -1,5 +1,6 @@
 """Read a column's cells as numbers, under each decimal mark."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,7 @@ from regress_core.tables.spelling import (
     GAPS,
     LOOKALIKES,
     OTHER_MARK,
+    SIGN,
     look_of,
     marks_of,
     number_pattern,
@@ -140,7 +142,19 @@ class Numerals:
         codes = whole and (_zero_padded(self.text) or _long_codes(self.text))
         return not codes and self.distinct.mostly(self.understood, int(stored))
 
-    @property
+    def mixed_signs(self) -> list[str]:
+        """Two cells that may be on different scales, such as $5 and €5, or 12% and 0.12."""
+        signed = self.understood & self._matching(SIGN) if self.decorated.any() else self.decorated
+        if not signed.any():
+            return []
+        sign = re.findall(SIGN, self.text[int(signed.argmax())].as_py())[0]
+        alike = signed & flags(pc.match_substring(self.text, sign))
+        # A bare number among prices is a price, but among percentages it may be a fraction.
+        others = signed | (self.understood & (self.under["."] != 0) & (sign == "%"))
+        others &= ~alike
+        return [self.distinct.first(cells)[1] for cells in (alike, others)] if others.any() else []
+
+    @cached_property
     def decorated(self) -> Flags:
         return self.understood & self._matching("[^-+0-9.,eE ']")
 

@@ -38,7 +38,7 @@ class ReadOptions(Options):
     """Whether a header that is one field short leaves the first column unnamed, as R's does."""
     keep_totals: bool | None = None
     keep_comments: bool | None = None
-    """Keep comments, footnotes and repeats of the header as rows of data."""
+    """Keep comments, footnotes, repeats of the header and a second table as rows of data."""
     value_labels: bool | None = None
     """Whether fully labelled Stata and SPSS codes are replaced by their labels."""
     kinds: Annotated[dict[Name, Kind], Field(max_length=2000)] = Field(default_factory=dict)

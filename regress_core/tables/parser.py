@@ -1,6 +1,8 @@
 """Split rows of delimited text into columns."""
 
-from contextlib import suppress
+import re
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,59 +14,113 @@ from regress_core.tables.dialect import Dialect
 from regress_core.tables.header import filled
 from regress_core.tables.reading import excerpt
 from regress_core.tables.shortcut import Shortcut
+from regress_core.tables.sweep import Content, side_by_side
+
+RETRIES = 3
+_MISFIT = re.compile(r"In CSV column #(\d+)")
 
 
-class Parser:
+@dataclass
+class Parsed:
+    """Rows are addressed by their place in the table, from 0."""
+
+    table: Any
+    short: list[int] = field(default_factory=list)
+    long: dict[int, str] = field(default_factory=dict)
+
+
+def parse(text: Content, start: int, dialect: Dialect, width: int, shortcut: Shortcut) -> Parsed:
+    """A column with a cell that does not fit the shortcut is read again as strings."""
+    quoted = text.find(dialect.quote.encode(), start) >= 0
+    for _ in range(RETRIES):
+        if not shortcut.types:
+            break
+        try:
+            return _Parser(dialect, width, quoted, shortcut).whole(text, start)
+        except pa.ArrowInvalid as error:
+            if not (misfit := _MISFIT.match(str(error))):
+                break
+            types = {n: kind for n, kind in shortcut.types.items() if n != int(misfit[1])}
+            shortcut = replace(shortcut, types=types)
+    return _Parser(dialect, width, quoted, Shortcut()).whole(text, start)
+
+
+class _Parser:
     """Arrow's parser, with rows of another length padded or cut and put back in their place."""
 
-    def __init__(self, dialect: Dialect, width: int, quoted: bool) -> None:
+    def __init__(self, dialect: Dialect, width: int, quoted: bool, shortcut: Shortcut) -> None:
         self.dialect, self.width, self.quoted = dialect, width, quoted
-        self.short: list[int] = []
-        self.long: dict[int, str] = {}
-        self._ragged: list[tuple[int, int, str]] = []
+        self.types = {str(n): shortcut.types.get(n, pa.string()) for n in range(width)}
+        self.conversion = pyarrow.csv.ConvertOptions(
+            column_types=self.types,
+            decimal_point=shortcut.mark,
+            null_values=["", *shortcut.gaps],
+            strings_can_be_null=not shortcut.gaps,
+            check_utf8=False,
+        )
+        # Each block yields an array per column, so a wide table needs long blocks.
+        self.block = max(limits.MB, width * 2048)
 
-    def parse(self, text: Any, shortcut: Shortcut) -> Any:
-        for attempt in (shortcut, Shortcut()) if shortcut.types else (Shortcut(),):
-            with suppress(pa.ArrowInvalid):
-                return self._table(text, attempt)
-        table = self._table(text, Shortcut(), on_ragged=self._keep)
-        places = [place for place, _, _ in self._ragged]
-        mended = "".join(self._mended(*row) + "\n" for row in self._ragged)
-        self._ragged.clear()
-        table = pa.concat_tables([table, self._table(pa.py_buffer(mended.encode()), Shortcut())])
-        regular = np.ones(table.num_rows, bool)
-        regular[places] = False
+    def whole(self, text: Content, start: int) -> Parsed:
+        buffer = pa.py_buffer(text)
+        # Arrow numbers ragged rows only on one thread, so each thread gets pieces of its own.
+        # Between quotes a line end may be part of a cell, so such a text is not cut.
+        cuts = [start]
+        while not self.quoted and (end := text.find(b"\n", cuts[-1] + self.block, -1)) >= 0:
+            cuts.append(end + 1)
+        if len(cuts) == 1 and len(text) > self.block:
+            try:
+                return Parsed(self._table(buffer[start:]))  # Arrow's threads, if no row is ragged.
+            except pa.ArrowInvalid as error:
+                if _MISFIT.match(str(error)):
+                    raise
+        pieces = [buffer[first:last] for first, last in pairwise([*cuts, len(text)])]
+        # From the end, where footnotes are, so that a shortcut that must fail does so early.
+        parts = list(side_by_side(self._piece, pieces[::-1], worth_it=True))[::-1]
+        joined, above = Parsed(pa.concat_tables(part.table for part in parts)), 0
+        for part in parts:
+            joined.short += [above + place for place in part.short]
+            joined.long |= {above + place: row for place, row in part.long.items()}
+            above += part.table.num_rows
+        return joined
+
+    def _piece(self, text: Any) -> Parsed:
+        ragged: dict[int, Any] = {}
+
+        def set_aside(row: Any) -> str:
+            ragged[row.number - 1] = row
+            return "skip"
+
+        parsed = Parsed(self._table(text, set_aside))
+        if not ragged:
+            return parsed
+        mended = "".join(self._mended(place, row, parsed) + "\n" for place, row in ragged.items())
+        table = pa.concat_tables([parsed.table, self._table(pa.py_buffer(mended.encode()))])
+        moved = np.zeros(table.num_rows, bool)
+        moved[list(ragged)] = True
         order = np.empty(table.num_rows, np.int64)
-        order[np.argsort(~regular, kind="stable")] = np.arange(table.num_rows)
-        return table.take(order)
+        order[np.argsort(moved, kind="stable")] = np.arange(table.num_rows)
+        return replace(parsed, table=table.take(order))
 
-    def _keep(self, row: Any) -> str:
-        self._ragged.append((row.number - 1, row.actual_columns, row.text))
-        return "skip"
-
-    def _mended(self, place: int, fields: int, text: str) -> str:
+    def _mended(self, place: int, row: Any, parsed: Parsed) -> str:
         gap, quote = self.dialect.character, self.dialect.quote
-        if fields < self.width:
-            self.short.append(place)
-            return text + gap * (self.width - fields)
-        cells = next(self.dialect.records([text]))
+        if row.actual_columns < self.width:
+            parsed.short.append(place)
+            return str(row.text + gap * (self.width - row.actual_columns))
+        cells = next(self.dialect.records([row.text]))
         if filled(cells[self.width :]):
-            self.long[place] = excerpt(text)
+            parsed.long[place] = excerpt(row.text)
         return gap.join(quote + c.replace(quote, 2 * quote) + quote for c in cells[: self.width])
 
-    def _table(self, text: Any, shortcut: Shortcut, on_ragged: Any = None) -> Any:
-        names = [str(place) for place in range(self.width)]
+    def _table(self, text: Any, on_ragged: Any = None) -> Any:
         if not len(text):
-            return pa.table(dict.fromkeys(names, pa.array([], pa.string())))
-        # Each block yields an array per column, so a wide table needs long blocks.
-        block = max(2 * limits.MB, self.width * 2048)
+            return pa.schema(self.types).empty_table()
         return pyarrow.csv.read_csv(
             pa.BufferReader(text),
-            # Arrow numbers ragged rows only when it reads on one thread.
             pyarrow.csv.ReadOptions(
-                column_names=names,
-                block_size=block,
-                use_threads=on_ragged is None and len(text) > block,
+                column_names=list(self.types),
+                block_size=max(2 * limits.MB, 2 * self.block),
+                use_threads=on_ragged is None and len(text) > self.block,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.dialect.character,
@@ -74,11 +130,5 @@ class Parser:
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,
             ),
-            pyarrow.csv.ConvertOptions(
-                column_types={name: shortcut.types.get(int(name), pa.string()) for name in names},
-                decimal_point=shortcut.mark,
-                null_values=["", *shortcut.gaps],
-                strings_can_be_null=not shortcut.gaps,
-                check_utf8=False,
-            ),
+            self.conversion,
         )

@@ -11,7 +11,7 @@ from regress_core.tables.codes import likely_codes
 from regress_core.tables.columns import chosen_kinds, convert
 from regress_core.tables.datasets import read_labelled, read_parquet
 from regress_core.tables.delimited import read_delimited
-from regress_core.tables.frames import is_numeric, label, typed_frame
+from regress_core.tables.frames import label, typed_frame
 from regress_core.tables.grid import Grid, data_of
 from regress_core.tables.names import unique_names
 from regress_core.tables.options import ReadOptions
@@ -20,6 +20,8 @@ from regress_core.tables.source import format_of, load
 from regress_core.tables.table import Table
 from regress_core.tables.totals import note_subtotals, without_sums
 from regress_core.tables.workbook import read_workbook
+
+_GUESS_ALL = ReadOptions.model_construct()
 
 
 def read_table(
@@ -77,9 +79,7 @@ def as_table(source: Any, **options: Any) -> Table:
     if not isinstance(source, pd.DataFrame):
         return read_table(source, **options)
     frame = _labelled(source)
-    if not options and all(map(is_numeric, frame.dtypes.tolist())):
-        return Table(frame)
-    reading = Reading(ReadOptions.of(**options))
+    reading = Reading(ReadOptions.of(**options) if options else _GUESS_ALL)
     typed = typed_frame(frame, reading, from_file=False)
     return Table(typed, tuple(reading.notes), strays=reading.strays)
 

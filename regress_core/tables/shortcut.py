@@ -1,7 +1,7 @@
-"""Pick the columns of a large file that can be parsed straight to numbers.
+"""Pick the columns of a large file that can be parsed straight to numbers or levels.
 
 Making strings first takes twice as long. The choice rests on the first rows, so the parser falls
-back to strings when a later cell does not fit.
+back to strings for a column in which a later cell does not fit.
 """
 
 import re
@@ -18,6 +18,7 @@ from regress_core.tables.sweep import Content, each_block
 
 SMALLEST_FILE = limits.MB
 JUDGED_CELLS = 100_000
+LEVELS = pa.dictionary(pa.int32(), pa.string())
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 
 
@@ -56,7 +57,15 @@ def find_shortcut(
     gaps = GAPS.intersection(cell for place in types for cell in columns[place]) - {""}
     if gaps:
         types.pop(0, None)  # One column of text tells a row of NA from a blank row.
-    return Shortcut(types, mark, gaps)
+    # The first column stays as strings, which are searched for comments.
+    levels = {place: LEVELS for place in range(1, width) if wordy[place] and _recur(filled[place])}
+    return Shortcut(types | levels, mark, gaps)
+
+
+def _recur(cells: list[str]) -> bool:
+    """Whether a long column that starts so is likely to have few different cells."""
+    days = look_of(cells[0]) == "date" and ":" not in cells[0]
+    return days or 2 * len(set(cells)) <= len(cells)
 
 
 def _has_zero_padding(text: Content, delimiter: str) -> bool:

@@ -30,6 +30,7 @@ GAPS = frozenset(
 PLACEHOLDERS = frozenset(
     {"-", "--", "---", "–", "—", "——", ".", "..", "...", "…", "*", "/", ":"}
     | {"none", "na", "n.a.", "n/a", "nan", "null", "nil", "missing", "unknown", "无", "缺失"}
+    | {"pending", "tbd", "tba", "tbc", "待定"}
 )
 
 COMMENT_SIGNS = ("#", "//", "```")
@@ -44,6 +45,7 @@ _TO_ASCII = str.maketrans(LOOKALIKES)
 _CURRENCY_SIGNS = "$€£¥￥₹₩₽₺₪₫฿₱₦₴元円"
 _CURRENCY_WORDS = "US\\$|HK\\$|NZ\\$|[RAC]\\$|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|kr|zł|Kč"
 _CURRENCY = f"(?:[{_CURRENCY_SIGNS}]|{_CURRENCY_WORDS})"
+SIGN = f"%|{_CURRENCY}"
 DECORATION = "".join(sorted({*_CURRENCY_SIGNS, *_CURRENCY_WORDS, *"%()+- "}))
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
@@ -65,6 +67,7 @@ def number_pattern(mark: Mark) -> str:
 _UNIT = re.compile(
     r"[-−]?[\d.,]*\d(?: ([^\W\d_][\w/]{0,11}|°[CF])|(k?g|[kcm]?m|m[2²l]|°[CF]|℃|岁))"
 )
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+[.,]?[0-9]*")
 _NUMBERS = {mark: re.compile(number_pattern(mark)) for mark in OTHER_MARK}
 
 
@@ -90,9 +93,11 @@ def look_of(cell: str) -> Look:
     cell = cell.strip()
     if not cell:
         return "blank"
+    if _PLAIN_NUMBER.fullmatch(cell):
+        return "number"
     if cell in GAPS or cell.lower() in PLACEHOLDERS:
         return "gap"
-    if _NUMBERS["."].match(cell) or marks_of(cell):
+    if marks_of(cell):
         return "number"
     return "date" if looks_like_date(cell) else "word"
 

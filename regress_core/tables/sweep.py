@@ -36,4 +36,4 @@ def each_block(look: Callable[[Any], T], text: Content, start: int = 0) -> list[
         return [look(everything[n : n + BLOCK + 2]) for n in firsts[place:][:BLOCKS_PER_TASK]]
 
     tasks = range(0, len(firsts), BLOCKS_PER_TASK)
-    return [found for part in side_by_side(task, tasks, len(tasks) > 8) for found in part]
+    return [found for part in side_by_side(task, tasks, len(tasks) > 2) for found in part]

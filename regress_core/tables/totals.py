@@ -14,6 +14,7 @@ _TOTAL = (
     r"|gesamt(summe|ergebnis)?|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
 )
 _SUMMARY = r"average|avg\.?|mean|median|mittelwert|moyenne|平均值?|均值"
+_SPREAD = r"(min|max)(imum|\.)?|sd|std\.?( ?dev\.?)?|standard deviation|count|最[大小]值|标准差"
 FEWEST_SUMMED_ROWS = 3
 
 
@@ -21,6 +22,10 @@ def is_total_label(cell: str, surely: bool = False) -> bool:
     """With `surely`, only words that are unlikely as a level count."""
     pattern = _TOTAL if surely else f"{_TOTAL}|{_SUMMARY}"
     return bool(re.fullmatch(pattern, cell.strip(" :：*"), re.IGNORECASE))
+
+
+def is_statistic(cell: str) -> bool:
+    return is_total_label(cell) or bool(re.fullmatch(_SPREAD, cell.strip(" :：*"), re.IGNORECASE))
 
 
 def without_sums(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:

@@ -32,8 +32,10 @@ def words(distinct: Distinct, kind: Kind | None) -> Any:
         values = pc.utf8_capitalize(values)
     levels = pc.unique(values.filter(distinct.counts > 0)).sort()
     narrowest = np.min_scalar_type(-len(levels) - 1)
-    codes = pc.index_in(values, levels).fill_null(-1).to_numpy().astype(narrowest)[distinct.codes]
-    return pd.Categorical.from_codes(codes, pd.Index(_strings(levels), copy=False), validate=False)
+    codes = pc.index_in(values, levels).fill_null(-1).to_numpy().astype(narrowest)
+    return pd.Categorical.from_codes(
+        codes.take(distinct.codes), pd.Index(_strings(levels), copy=False), validate=False
+    )
 
 
 def _strings(text: Any) -> Any:

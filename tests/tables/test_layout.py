@@ -124,6 +124,67 @@ def test_each_guess_can_be_overridden(text, options, expected):
     assert cells(text, **options) == expected
 
 
+FIRST = "g,x\na,1\nb,2\nc,4\nd,8\n"
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "\ng,cost\ne,5\nf,6\n",
+        "\nCosts\nh,z\ne,5\nf,6\n",
+        "\ng,2019\ne,5\nf,6\n",
+        "\ng,u,v\ne,5,6\n",
+        "\nTotal,15\n\n\ng,cost\ne,5\n",
+    ],
+)
+def test_a_second_table_is_set_aside_with_a_note_and_can_be_read_instead(second):
+    table = read(FIRST + second)
+    assert table.frame["x"].tolist() == [1, 2, 4, 8]
+    note = next(note for note in table.notes if note.code == "read.second_table")
+    assert read(FIRST + second, header_row=note.values["header"]).frame.iloc[0, 1] == 5
+
+
+@pytest.mark.parametrize("between", ["", "\n", "\n\nTitle\n", "\nTitle\n\n"])
+@pytest.mark.parametrize("width", [1, 2, 3, 5])
+@pytest.mark.parametrize("length", [1, 3, 50, 300])
+def test_no_row_of_stacked_tables_goes_unmentioned(between, width, length):
+    second = ",".join("pqrst"[:width]) + "\n" + (",".join("56789"[:width]) + "\n") * length
+    try:
+        table = read(FIRST + between + second)
+    except InputError as error:
+        assert "more cells" in str(error)
+    else:
+        assert table.notes
+
+
+@pytest.mark.parametrize("rest", ["e,3\nf,5\n", "e,refused\nf,5\n", "g,x\ne,3\nf,5\n"])
+def test_a_blank_row_alone_does_not_end_the_table(rest):
+    assert cells(FIRST + "\n" + rest)["g"] == list("abcdef")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("x\n1\n\n3\n", [1, None, 3]),
+        ("x\r\n\r\n1\r\n2\r\n\r\n", [None, 1, 2]),
+        ('x\na\n""\n\nb\n', ["a", None, None, "b"]),
+        ("x\n1\n\n3\n\nTotal\n", [1, None, 3]),
+        ("x\n\n1\n\n2\n\n", [1, 2]),
+    ],
+)
+def test_a_blank_line_in_a_lone_column_is_a_gap(text, expected):
+    assert cells(text) == {"x": expected}
+
+
+def test_a_pending_row_is_neither_units_nor_a_footnote():
+    assert cells("x,y\ntbd,tbd\n1,2\n4,5\npending,\n")["x"] == [None, 1, 4, None]
+
+
+def test_closing_statistics_are_set_aside_but_a_person_is_not():
+    assert cells(FIRST + "Mean,3.75\nSD,3.1\nMin,1\nMax,8\n")["g"] == list("abcd")
+    assert cells(FIRST + "Max,3\n")["g"][-1] == "Max"
+
+
 def test_what_is_set_aside_is_named():
     table = read("Heading\ng,x,y\n,cm,kg\na,1,2\nSubtotal,1,2\nb,3,4\n合计,4,6\nSource: us\n")
     assert table.frame["g"].tolist() == ["a", "Subtotal", "b"]
@@ -139,6 +200,7 @@ def test_what_is_set_aside_is_named():
         ("x,y\n", "no rows"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "Row 3 has more cells"),
         ("x,y\n1,5,2\n1,7,3\n", "more cells than the header"),
+        ("item,price\na,1,200\nb,2,500\nc,900\n", "more cells than the header"),
         ("x y z\n1 2 3\n4 5\n6 7 8\n", "Row 3 has fewer cells"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n', "row 3 is not closed"),
         ('x,y\n1,"a\n2,"b"\n3,"c"\n', "row 2 is not closed"),

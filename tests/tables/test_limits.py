@@ -60,6 +60,25 @@ def repeated_cells_in_ods(path):
         )
 
 
+def repeated_text_in_excel(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+        strings = f"<x:sst><x:si><x:t>a</x:t></x:si><x:si><x:t>{'a' * 10**6}</x:t></x:si></x:sst>"
+        archive.writestr("xl/sharedStrings.xml", strings)
+        cells = '<x:c t="s"><x:v>1</x:v></x:c>' * 5000
+        archive.writestr("xl/worksheets/sheet1.xml", f"<x:row>{cells}</x:row>")
+
+
+def repeated_text_in_ods(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="5000">'
+            f'<table:table-cell office:value-type="string"><text:p>{"a" * 10**6}</text:p>'
+            "</table:table-cell></table:table-row></table:table>",
+        )
+
+
 def repeated_text_in_parquet(path):
     column = pa.DictionaryArray.from_arrays(np.zeros(500_000, np.int32), ["a" * 10_000])
     pq.write_table(pa.table({"x": column}), path, store_schema=False, write_statistics=False)
@@ -73,6 +92,8 @@ def test_refusals_need_little_memory(tmp_path):
         one_endless_row: "read.too_many_columns",
         stray_cell_in_excel: "read.sheet_too_big",
         repeated_cells_in_ods: "read.sheet_too_big",
+        repeated_text_in_excel: "read.unpacks_too_big",
+        repeated_text_in_ods: "read.unpacks_too_big",
         repeated_text_in_parquet: "read.unpacks_too_big",
     }
     paths = [tmp_path / write.__name__ for write in expected]
@@ -80,6 +101,16 @@ def test_refusals_need_little_memory(tmp_path):
         write(path)
     printed = subprocess.check_output([sys.executable, "-c", UNDER_A_CAP, *paths], text=True)
     assert printed.split() == list(expected.values())
+
+
+def test_one_long_text_among_many_cells_is_within_the_limit(monkeypatch):
+    monkeypatch.setenv("REGRESS_MAX_FILE_MB", "1")
+    frame = pd.DataFrame({"x": range(2000), "g": ["a" * 30_000, *["b"] * 1999]})
+    frame.to_excel(out := io.BytesIO(), index=False, engine="xlsxwriter")
+    assert len(read_table(out).frame) == 2000
+    frame.assign(g="a" * 30_000).to_excel(out := io.BytesIO(), index=False, engine="xlsxwriter")
+    with pytest.raises(InputError, match="unpacks to more"):
+        read_table(out)
 
 
 def test_the_environment_sets_every_limit(monkeypatch):

@@ -91,7 +91,22 @@ def test_every_dialect_gives_the_same_table(seed):
 
 @pytest.mark.parametrize(
     "last",
-    ["1,2.5,a", "007,2.5,a", "1.5,2,a", "NA,NA,NA", ",,", "soon,inf,a", "# end,,", "Total,1.5,"],
+    [
+        "1,2.5,a",
+        "007,2.5,a",
+        "1.5,2,a",
+        "NA,NA,NA",
+        ",,",
+        "soon,inf,a",
+        "# end,,",
+        "Total,1.5,",
+        "Total,1.5,z",
+        "5,1.5",
+        "5,1.5,c,",
+        "5,soon,c",
+        "n,x,g",
+        "Source: us",
+    ],
 )
 @pytest.mark.parametrize("first", ["1,0.5,b", "NA,NA,b"])
 @pytest.mark.parametrize("european", [False, True])
@@ -102,7 +117,7 @@ def test_the_shortcut_for_large_files_changes_nothing(first, last, european, mon
     monkeypatch.setattr(shortcut, "SMALLEST_FILE", 0)
     short = read_table(raw)
     pd.testing.assert_frame_equal(short.frame, plain.frame, check_exact=True)
-    assert (short.notes, short.reading) == (plain.notes, plain.reading)
+    assert (short.notes, short.reading, short.strays) == (plain.notes, plain.reading, plain.strays)
     short.frame.loc[3, "x"] = 0.25  # Raises if the memory is read-only.
 
 

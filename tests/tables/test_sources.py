@@ -56,6 +56,22 @@ def test_encodings(name, encoding):
     assert list(read_table((f"{name},y\n" + "1,2\n" * 20).encode(encoding)).kinds) == [name, "y"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("common", ["a", "华北", '"a\nb"'])
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_a_large_file_reads_the_same_from_its_path(encoding, common, end, tmp_path):
+    lines = ["x,g", *[f"0.5,{common}"] * 300_000, "1.5,北京市海淀区", ""]
+    (path := tmp_path / "large.csv").write_bytes(end.join(lines).encode(encoding))
+    table = read_table(path)
+    assert table.frame.loc[300_002].tolist() == [1.5, "北京市海淀区"]
+    assert table.digest == read_table(path.read_bytes()).digest
+
+
+def test_a_bad_byte_far_into_a_file_is_not_missed():
+    with pytest.raises(InputError, match="Line 500,002"):
+        read_table(("x,g\n" + "1,华北\n" * 500_000).encode() + b"2,\xe9\n")
+
+
 def test_any_encoding_can_be_chosen():
     assert "цена" in read_table("цена,y\n1,2\n".encode("cp1251"), encoding="cp1251").kinds
 
@@ -100,6 +116,13 @@ def test_stored_numbers_are_never_in_doubt_beside_typed_ones():
     frame = read_table(workbook(Data=rows)).frame
     assert frame["x"].dropna().tolist() == [1.234, 2.5, 3]
     assert frame["code"].tolist() == ["007", "008", "009", "010"]
+
+
+def test_a_cell_formatted_as_a_percentage_gives_its_stored_value():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["x"], [0.12], [0.5]])))
+    book.active["A2"].number_format = "0%"
+    book.save(out := io.BytesIO())
+    assert read_table(out).frame["x"].tolist() == [0.12, 0.5]
 
 
 def test_value_labels_replace_only_fully_labelled_codes(tmp_path):

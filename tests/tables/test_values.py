@@ -105,6 +105,46 @@ def test_dates(cell, moment):
     assert values(read([cell, ""])) == [pd.Timestamp(moment), None]
 
 
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["2010-11", "2011-12", "2012-13"], "category"),
+        (["2009/10", "2010/11"], "category"),
+        (["2004-06", "2007-09", "2010-12"], "category"),
+        (["2010-11", "2010-12", "2011-01"], "date"),
+        (["2010-12", "2011-12", "2012-12"], "date"),
+    ],
+)
+def test_seasons_are_not_months(cells, kind):
+    assert read(cells).kinds["x"] == kind
+
+
+def test_the_century_of_a_short_year_is_stated():
+    assert "“13/04/55” was read as 2055-04-13" in str(read(["14/04/70", "13/04/55"]).notes[0])
+    assert not read(["14/04/1970 10:30", "13/04/1955"]).notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "mixed"),
+    [
+        (["$5", "€6"], True),
+        (["0.5", "12%"], True),
+        (["$5", "6", "(7)"], False),
+        (["0", "5%"], False),
+    ],
+)
+def test_signs_that_differ_are_pointed_out(cells, mixed):
+    assert ("read.mixed_signs" in codes(read(cells))) == mixed
+
+
+def test_strays_keep_their_spelling_outside_the_digest():
+    text = b"x,day,g\n1,2024-01-01,a\npending,2024-01-02,b\n\n3,soon,a\n-,2024-01-04,b\nNA,,a\n"
+    table = read_table(text)
+    assert table.strays == {"x": {3: "pending", 6: "-"}, "day": {5: "soon"}}
+    assert read_table(text.replace(b"pending", b"late")).digest == table.digest
+    assert len(read([*map(str, range(500)), *["?!", "late"] * 9]).strays["x"]) == 18
+
+
 def test_one_order_holds_for_a_whole_column():
     assert values(read(["01/02/2024", "13/02/2024"], ","))[0].month == 2
     assert values(read(["01/02/2024", "02/13/2024"]))[0].month == 1
