@@ -37,7 +37,9 @@ def choose(cure: str) -> None:
 by_degree = state.analysis().view.get("cure") == "degree"
 solver = "ridge" if by_degree else solver_controls.shown_solver(TUNED, "lasso")
 labels = solver_controls.labels_for(TUNED) | {"degree": words("term.option.degree")}
-solver_controls.pills(labels, "degree" if by_degree else solver, choose)
+with widgets.row():
+    solver_controls.pills(labels, "degree" if by_degree else solver, choose)
+    solver_controls.options(solver)
 solver_controls.need_terms()
 design = state.workspace().design
 names, numeric = design.blueprint.names, numeric_features(design)
@@ -57,7 +59,7 @@ with widgets.row():
         ]
         view = widgets.views("regularization", offered)
         if view == "geometry":
-            strongest = np.argsort(-np.abs(design.problem.least_squares))[:2].tolist()
+            strongest = np.argsort(-np.abs(design.problem.xy))[:2].tolist()
             build = partial(scenes.geometry_scene, pair=solver_controls.pick_pair(names, strongest))
         else:
             build = SCENES[view]
@@ -69,6 +71,5 @@ with widgets.row():
                 lambda on: state.set_view(axis="norm" if on else None),
                 label=words("regularization.by_norm"),
             )
-    solver_controls.options(solver)
 
 panel.live(build, "regularization", solver)

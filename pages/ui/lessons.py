@@ -42,7 +42,7 @@ class Lesson:
 
     def refit(self, **changes: Any) -> Fit:
         table = made_up(CURVED) if self.table == "made-up" else sample(self.table)
-        return api.fit(table, **self.spec.replace(**changes).to_dict())
+        return api.fit(table, **self.spec.to_dict() | changes)
 
 
 def _least_squares(fit: Refit) -> dict[str, Any]:

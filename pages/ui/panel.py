@@ -56,7 +56,10 @@ def live(build: Builder, key: str, solver: str | None = None) -> None:
             talk.message = Message(scene, bool(state.analysis().view.get("projector")))
     if talk.message:
         data = talk.message.encoded(talk.answered, held)
-        component.mount(key=key, data=data, on_request_change=_nothing)
+        mounted = component.mount(key=key, data=data, on_request_change=_nothing)
+        if not request and mounted.get("request"):
+            # A tab that outlived its server still holds its last request, long since carried out.
+            talk.answered = max(talk.answered, mounted["request"]["sequence"])
     if fresh and request.get("done"):
         state.write_address()
 

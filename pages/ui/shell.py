@@ -80,7 +80,7 @@ def _run(page: "st.Page") -> None:
         return page.run()
     if state.analysis().view.get("projector"):
         st.html(f"<style>{PROJECTOR_STYLE}</style>")
-    bar, messages, body = st.container(), st.container(), st.container()
+    bar, messages, body = (st.container(key=key) for key in ("bar", "messages", "body"))
     try:
         with messages:
             upload.receive()

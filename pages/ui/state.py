@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.ui import sources
+from pages.ui import sources, visit
 from pages.ui.workspace import Workspace
 from regress_core.export import link
 from regress_core.export.link import Analysis, Source
@@ -108,11 +108,12 @@ def tell(note: Note, tone: str = "error") -> None:
 
 
 def read_address() -> None:
-    """A token that this session did not write comes from a link, or from Back or Forward."""
-    token = st.query_params.get(PARAMETER)
-    if "analysis" not in st.session_state:
+    """Only on arrival, Back or Forward: at other times the address may lag behind the session."""
+    arriving = "analysis" not in st.session_state
+    if arriving:
         st.session_state["analysis"] = built_in("abalone")
-    if not token or token == st.session_state.get("written"):
+    token = st.query_params.get(PARAMETER)
+    if not token or not (arriving or visit.moved_through_history()):
         return
     try:
         linked = link.decode(token)
@@ -129,6 +130,5 @@ def write_address() -> None:
     if len(token) > link.MAX_LENGTH:
         # A stale or cut link would show other numbers, so there is none; Share says why.
         token = ""
-    st.session_state["written"] = token
     if st.query_params.get(PARAMETER) != token:
         st.query_params[PARAMETER] = token

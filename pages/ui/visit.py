@@ -33,6 +33,11 @@ def only_a_fragment() -> bool:
     return bool(context and context.fragment_ids_this_run)
 
 
+def moved_through_history() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
+
+
 def _another_move_waits() -> bool:
     """Streamlit never interrupts a fragment for another, and has no public way to ask this."""
     context = get_script_run_ctx()

@@ -17,7 +17,7 @@ from regress_core.model.fit import Fit
 from regress_core.model.inference import f_tail
 from regress_core.model.residual_shape import durbin_watson, residual_shape
 from regress_core.model.selection import THRESHOLD
-from regress_core.text import say
+from regress_core.text import number, p_value, say
 
 Verdict = Literal["fine", "unclear", "problem"]
 FEWEST_ROWS, TRUSTED_ROWS = 9, 30
@@ -65,7 +65,11 @@ def _graded(name: str, large: bool, p: float, count: int, **values: Any) -> Chec
     verdict: Verdict = "problem" if p <= THRESHOLD else "unclear"
     if not large:
         verdict = "fine" if count >= TRUSTED_ROWS else "unclear"
-    return Check(name, verdict, {"p": p, **values})
+    return Check(
+        name,
+        verdict,
+        {"p": p_value(p), **{name: number(value, 3) for name, value in values.items()}},
+    )
 
 
 def _explained(columns: list[Vector], target: Vector) -> float:

@@ -58,8 +58,8 @@ def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **m
         "gridcolor": GRID,
         "zerolinecolor": "rgba(128,128,128,0.55)",
         "automargin": True,
-        "exponentformat": "power" if log else "SI",
-        "minexponent": 3 if log else 5,
+        "exponentformat": "e" if log else "SI",
+        "minexponent": 4 if log else 5,
     }
     if span is not None:
         described["range"] = [math.log10(end) if log else float(end) for end in span]

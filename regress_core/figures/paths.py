@@ -70,7 +70,7 @@ def named_dots(
     alive = sorted((i for i in coloured if values[i]), key=lambda i: -abs(values[i]))
     named: list[int] = []
     for index in alive:
-        if all(abs(values[index] - values[other]) > (span[1] - span[0]) / 16 for other in named):
+        if all(abs(values[index] - values[other]) > (span[1] - span[0]) / 11 for other in named):
             named.append(index)
     named = named[:NAMED_TERMS]
     side = "top left" if left else "top right"

@@ -60,7 +60,7 @@ def _target_span(design: Design) -> tuple[float, float]:
 def residual_chart(preview: Preview) -> Chart:
     design, residuals = preview.design, preview.actual - preview.predicted
     low, high = span = _target_span(design)
-    reach = 0.6 * (high - low)
+    reach = 0.5 * (high - low)
     x = axis(say("chart.predicted", target=fitted_name(design)), stretched(span, preview.predicted))
     y = axis(say("chart.residual"), stretched((-reach, reach), residuals))
     if not preview.follows_slider:

@@ -8,7 +8,7 @@ import pandas as pd
 from regress_core.design.design import Design
 from regress_core.design.terms import Term
 from regress_core.model.selection import THRESHOLD
-from regress_core.text import number, say
+from regress_core.text import number, p_value, say
 
 if TYPE_CHECKING:
     from regress_core.model.fit import Fit
@@ -72,7 +72,7 @@ def sentences(fit: "Fit") -> dict[str, str]:
             text = _reading(fit, term, row["coef"], entangled, references)
             if not math.isnan(p := row.get("p", math.nan)):
                 verdict = "clear" if p <= THRESHOLD else "unclear"
-                text += " " + say(f"fit.reading.{verdict}", p=number(p, 2))
+                text += " " + say(f"fit.reading.{verdict}", p=p_value(p))
             said[term.name] = text
     return said
 

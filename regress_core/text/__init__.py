@@ -68,3 +68,8 @@ def show(value: Any) -> str:
         rest = len(value) - LISTED_ITEMS
         return say("common.and_more", shown=shown, count=rest) if rest > 0 else shown
     return str(value)
+
+
+def p_value(p: float) -> str:
+    """For a sentence; tables give the number in full."""
+    return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"

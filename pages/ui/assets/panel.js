@@ -1,5 +1,6 @@
 // The live panel: sliders beside charts. Python computes; this asks, and draws what comes back.
 import { renderBlock } from "./blocks.js";
+import "./history.js";
 import { ChartView } from "./chart.js";
 import { Player, SliderView } from "./controls.js";
 import { element, reconcile, unpack } from "./dom.js";
@@ -57,6 +58,7 @@ class Panel {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       this.inFlight.late = true;
+      this.root.classList.add("rl-late");
       this.flush();
     }, PATIENCE_MS);
     this.root.setAttribute("aria-busy", "true");
@@ -70,6 +72,7 @@ class Panel {
       this.inFlight = null;
       clearTimeout(this.timer);
       this.root.removeAttribute("aria-busy");
+      this.root.classList.remove("rl-late");
     }
     // Python sends a part once, and afterwards only its id.
     const known = new Map([...this.parts, ...Object.entries(message.parts)]);

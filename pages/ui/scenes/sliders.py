@@ -52,7 +52,7 @@ def solver_sliders(moment: Moment, fit: Fit) -> list[Slider]:
         return []
     name, cv = knob.name, moment.workspace.validation(moment.spec)
     values = moment.workspace.validation(steady(moment.spec)).values
-    stops = tuple(map(int, values)) if knob.whole else log_stops(values.min(), values.max())
+    stops = tuple(map(int, values)) if knob.whole else log_stops(values.min(), values.max() * 1.01)
     rules = ("cv", "cv-1se") if name == "lam" else (None, cv.one_se)
     marks = (
         Mark(say("model.mark.best", value=number(cv.best, 3)), rules[0], cv.best, "error"),

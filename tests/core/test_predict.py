@@ -1,0 +1,102 @@
+"""Predicting new rows, and the model file."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regress_core as rc
+from regress_core.analysis.contributions import contributions
+from regress_core.tables.read import as_table
+from tests.made import mixed
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "model_v1.json"
+FRAME = mixed().drop(columns="w")
+
+
+@pytest.mark.parametrize("solver", ["ols", "lasso", "lwr"])
+def test_a_troubled_row_is_flagged_and_spoils_no_other(solver):
+    fit = rc.fit(FRAME, "y", solver=solver, test_size=0)
+    rows = FRAME[:6].astype({"x1": object}).set_axis(list("abcdef")).assign(low=9)
+    clean = fit.predict(rows)
+    rows.loc["a", "x0"], rows.loc["b", "g"], rows.loc["c", "x2"], rows.loc["d", "x1"] = (
+        np.nan,
+        "new",
+        1e4,
+        "pending",
+    )
+    result = fit.predict(rows)
+    assert [flag.split(" ")[0] for flag in result["flag"]] == ["gap", "unseen", "x2", "gap", "", ""]
+    assert result["prediction"].isna().tolist() == [True, False, False, True, False, False]
+    assert list(result) == [*FRAME, "low (input)", "prediction", "low", "high", "flag"]
+    np.testing.assert_allclose(result["prediction"][4:], clean["prediction"][4:])
+    assert result["x1"]["d"] == "pending"
+
+
+def test_an_unseen_level_gets_the_frequency_weighted_average_effect():
+    fit, levels = (
+        rc.fit(FRAME, "y", test_size=0, interactions=[["x0", "g"]]),
+        ["a", "b", "c", "new"],
+    )
+    *known, stranger = fit.predict(FRAME.iloc[[0] * 4].assign(g=levels))["prediction"]
+    assert stranger == pytest.approx(FRAME["g"].value_counts(normalize=True)[levels[:3]] @ known)
+
+
+def test_a_file_of_new_rows_keeps_its_cells_and_the_training_files_gap_code():
+    fit = rc.fit(
+        rc.read_table(b"x,y\n1,2\n2,4\n3,5\n4,4\n5,5\n-999,1\n", na_values=["-999"]),
+        "y",
+        test_size=0,
+    )
+    result = fit.predict(b"id,X\n007,3\n008,-999\n009,pending\n010,1\n011,2\n012,4\n")
+    assert result["prediction"][:3].tolist() == pytest.approx([4, np.nan, np.nan], nan_ok=True)
+    assert (result["id"][0], result["X"][2]) == ("007", "pending")
+
+
+def test_new_rows_without_a_needed_column_are_refused():
+    with pytest.raises(rc.InputError, match="no column “x1”"):
+        rc.fit(FRAME, "y").predict(FRAME.drop(columns="x1"))
+
+
+@pytest.mark.parametrize("solver", ["ols", "ridge"])
+def test_contributions_add_up_from_the_average_prediction(solver):
+    fit = rc.fit(FRAME, "y", solver=solver, degree=2, interactions=[["x0", "g"]], test_size=0)
+    average, parts = contributions(fit, fit.predictor.cells_for(as_table(FRAME[:1])))
+    assert average == pytest.approx(FRAME["y"].mean())
+    assert average + sum(parts.values()) == pytest.approx(fit.predict(FRAME[:1])["prediction"][0])
+    assert set(parts) == {("x0",), ("x1",), ("x2",), ("g",), ("x0", "g")}
+
+
+def test_a_model_file_does_not_grow_with_the_rows(tmp_path):
+    for rows in (100, 10_000):
+        rc.fit(mixed(rows), "y", solver="ridge").save(tmp_path / f"{rows}.json")
+    assert (tmp_path / "10000.json").stat().st_size < 1.1 * (tmp_path / "100.json").stat().st_size
+    with pytest.raises(rc.InputError, match="include_rows"):
+        rc.fit(FRAME, "y", solver="lwr").save(tmp_path / "local.json")
+    assert not (tmp_path / "local.json").exists()
+
+
+def test_a_version_1_model_file_still_predicts():
+    # Fitted to y = 1 + 2x + x² + 3[g is b], plus residuals that no term can explain.
+    result = rc.load(FIXTURE).predict(pd.DataFrame({"x": [2, 10], "g": ["a", "b"]}))
+    assert result["prediction"].tolist() == pytest.approx([9, 124])
+    assert result["high"][0] - result["prediction"][0] == pytest.approx(1.36968791)
+    assert result["flag"].tolist() == ["", "x outside the training range (0 to 4)"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda model: model.update(version=2), "Upgrade"),
+        (lambda model: model.update(format="other"), "not a Regress Lab model"),
+        (lambda model: model["model"]["coef"].pop(), "damaged"),
+        (lambda model: model["blueprint"]["terms"][0][1][0].__setitem__(1, 10**9), "damaged"),
+        (lambda model: model.pop("ranges"), "damaged"),
+    ],
+)
+def test_a_spoilt_model_file_is_refused(spoil, words):
+    spoil(model := json.loads(FIXTURE.read_text()))
+    with pytest.raises(rc.InputError, match=words):
+        rc.load(json.dumps(model).encode())

@@ -1,0 +1,105 @@
+"""Every page and view, with every solver, on tables that invite a traceback."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regress_core.solvers.registry import SOLVERS, solver_named
+from tests.made import mixed, numbers
+from tests.pages.app import change, errors, panel, turned, uploaded
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+TABLES = {
+    "one feature": (numbers(40, 1), {}),
+    "only categories": (mixed(40)[["g", "y"]].assign(h=["u", "v"] * 20), {}),
+    "five rows": (numbers(5, 2), {}),
+    "more columns than rows": (numbers(12, 30), {}),
+    "a constant target": (numbers(30, 2).assign(y=7), {"target": "y", "features": None}),
+    "no test rows": (mixed(40), {"test_size": 0, "weights": "w", "intercept": False}),
+    "gaps, twins and dates": (
+        mixed(40).assign(
+            x1=lambda f: f["x1"].mask(f.index % 5 == 0),
+            twin=lambda f: f["x0"],
+            flat=1,
+            day=pd.date_range("2024-01-13", periods=40),
+            y=lambda f: np.exp(f["y"] / 4),
+        ),
+        {
+            "features": ["x0", "x1", "twin", "flat", "day", "g"],
+            "missing": "mean",
+            "scale": "none",
+            "log_target": True,
+        },
+    ),
+}
+PENALTY_VIEWS = {
+    "lasso": ["both", "geometry", "algorithms", "stability"],
+    "ridge": ["both", "geometry"],
+}
+
+
+def stops(solver):
+    yield from [("model", {}), ("diagnostics", {}), ("predict", {})]
+    if solver_named(solver).knob:
+        yield "regularization", {}
+        for view in PENALTY_VIEWS.get(solver, ["algorithms"] * (solver == "elastic-net")):
+            yield "regularization", {"regularization": view, "axis": "norm"}
+    if "learning_rate" in solver_named(solver).options:
+        for view in ("loss", "race", "sweep", "steps", "surface"):
+            yield "descent", {"descent": view}
+    if solver == "ols":
+        yield from (("model", {"model": view}) for view in ("meaning", "tests", "equations"))
+        yield from (("diagnostics", {"diagnostics": view}) for view in ("features", "added"))
+        yield from (
+            ("explore", {"explore": view})
+            for view in ("target", "distributions", "correlations", "matrix", "summary")
+        )
+        yield from (("data", {"data": view}) for view in ("table", "columns", "edits"))
+        yield from [("regularization", {"cure": "degree"}), ("share", {}), ("lessons", {})]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_each_page_shows_a_result_or_a_reason(name):
+    frame, options = TABLES[name]
+    app, refusals = uploaded(frame), set()
+    assert app.session_state["analysis"].source.kind == "upload"
+    for solver in SOLVERS:
+        steps = 200 if "learning_rate" in solver_named(solver).options else None
+        for page, view in stops(solver):
+            change(app, view, solver=solver, steps=steps, **options)
+            if message := errors(turned(app, page)):
+                refusals.add(message.split(":")[0].split(",")[0].split(".")[0])
+            else:
+                assert page in ("data", "share", "lessons") or panel(app), (solver, page, view)
+    assert refusals <= {
+        "Too few rows",
+        "A polynomial needs a numeric feature",
+        "Local regression needs an intercept in each local fit",
+    }
+
+    change(app, solver="ridge", steps=None)
+    turned(app, "compare")
+    next(one for one in app.button if "Fit every" in one.label).click()
+    assert "Partial least squares" in panel(turned(app, "compare"))["text"]
+
+
+@pytest.mark.parametrize(
+    "page", ["model", "regularization", "descent", "diagnostics", "predict", "compare", "share"]
+)
+def test_a_model_with_no_features(page):
+    app = uploaded(numbers(30, 2))
+    change(app, features=[])
+    refused = "at least one feature" in errors(turned(app, page))
+    assert refused == (page in ("regularization", "descent"))
+
+
+@pytest.mark.parametrize("view", ["loss", "race", "sweep", "steps", "surface"])
+@pytest.mark.parametrize("rate", [50, 1e200])
+def test_a_diverged_descent_keeps_its_page(view, rate):
+    app = uploaded(numbers(30, 2))
+    change(app, {"descent": view}, solver="minibatch", learning_rate=rate)
+    shown = panel(turned(app, "descent"))
+    assert ("∞" if view in ("race", "surface") else "Diverged") in shown["text"]
+    assert "Lower the learning rate" in errors(turned(app, "predict"))
+    assert "no equation" in panel(turned(app, "model"))["text"].lower()
