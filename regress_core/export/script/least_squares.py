@@ -1,0 +1,68 @@
+"""The script's OLS fit, with statsmodels' summary."""
+
+import numpy as np
+
+from regress_core.export.script.listing import (
+    Listing,
+    assigned,
+    bracketed,
+    comment,
+    indented,
+    keywords,
+)
+from regress_core.model.fit import Fit
+from regress_core.model.inference import FULL_LEVERAGE
+
+# Past this condition number statsmodels loses digits that show, and then whole terms.
+ILL_CONDITIONED = 1e11
+
+
+def least_squares(listing: Listing, fit: Fit) -> list[list[str]]:
+    intercept, weighted = fit.spec.intercept, fit.design.weights is not None
+    estimated = ~np.isnan(fit.solution.coef)
+    redundant = [term for term, known in zip(fit.terms, estimated, strict=True) if not known]
+    raw_is_sound, scaled_is_sound = _soundness(fit)
+
+    body = ["terms = terms.loc[train]" + (".drop(columns=redundant)" if redundant else "")]
+    body += ['terms.insert(0, "Intercept", 1.0)'] * intercept
+    options: dict[str, object] = {} if scaled_is_sound else {"method": "qr"}
+    if fit.spec.cov == "hc3":
+        options |= {"cov_type": "HC3", "use_t": True}
+    model = "WLS(y.loc[train], terms, w.loc[train])" if weighted else "OLS(y.loc[train], terms)"
+    body += bracketed(f"return sm.{model}.fit(", keywords(options), ")")
+
+    scaled = [] if scaled_is_sound else comment("fit.ill_conditioned")
+    scaled += ["model = least_squares(Z)", "slopes = model.params.reindex(Z.columns)"]
+    scaled += ['intercept = model.params["Intercept"]'] * intercept
+    if fit.spec.scale == "none":
+        summary = ["result = model"]
+    elif raw_is_sound:
+        summary = [*comment("fit.summary"), "result = least_squares(X)"]
+    else:
+        summary = [*comment("fit.summary_scaled"), "result = model"]
+    if fit.spec.cov == "hc3" and _has_full_leverage(fit):
+        summary = comment("fit.full_leverage") + summary
+    return [
+        redundant and [*comment("fit.redundant"), *assigned("redundant", redundant)],
+        ["def least_squares(terms):", *indented(body)],
+        scaled,
+        [*summary, "print(result.summary())"],
+    ]
+
+
+def _soundness(fit: Fit) -> tuple[bool, bool]:
+    """Whether statsmodels can be trusted with the terms in their own units, and when scaled."""
+    assert fit.ols
+    design, fitted = fit.design, fit.ols.fitted
+    if not len(fitted.root):
+        return True, True
+    # A root of (XᵀX)⁻¹ has the condition number of X, and needs no pass over the rows.
+    raw = np.linalg.cond(fitted.expansion.times(fitted.root))
+    scaled = raw if design.preparation.scale == "none" else fit.ols.condition_number
+    return bool(raw < ILL_CONDITIONED), bool(scaled < ILL_CONDITIONED)
+
+
+def _has_full_leverage(fit: Fit) -> bool:
+    assert fit.ols
+    pieces = fit.ols.whitened(fit.design.in_table_order(fit.design.train))
+    return any(((terms**2).sum(axis=0) > FULL_LEVERAGE).any() for _, terms, _ in pieces)
