@@ -125,7 +125,7 @@ def _cut_thousands(rows: list[Row], fields: int) -> bool:
 
 
 def _count_lines(text: Content, offset: int) -> int:
-    end = ord("\n") if text.find(b"\n", offset, offset + limits.MB) >= 0 else ord("\r")
+    end = ord("\n") if text.find(b"\n", offset, offset + BLOCK) >= 0 else ord("\r")
     ends = sum(each_block(lambda block: int(np.count_nonzero(block[:BLOCK] == end)), text, offset))
     return ends + (len(text) > offset and text[-1] not in b"\r\n")
 

@@ -10,7 +10,7 @@ from regress_core.tables.reading import Reading
 from regress_core.tables.sweep import BLOCK, Content, each_block
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-TELLING_BLOCKS = 8
+TELLING_BLOCKS = 2
 
 
 def as_utf8(raw: Content, reading: Reading) -> Content:

@@ -132,6 +132,7 @@ class Numerals:
         }
         point, comma = ~np.isnan(self.under["."]), ~np.isnan(self.under[","])
         self.understood = point | comma
+        self.decorated = self.understood & self._matching("[^-+0-9.,eE ']")
         self.doubtful = point & comma & (self.under["."] != self.under[","])
         self.proof: dict[Mark, Flags] = {".": point & ~comma, ",": comma & ~point}
 
@@ -153,10 +154,6 @@ class Numerals:
         others = signed | (self.understood & (self.under["."] != 0) & (sign == "%"))
         others &= ~alike
         return [self.distinct.first(cells)[1] for cells in (alike, others)] if others.any() else []
-
-    @cached_property
-    def decorated(self) -> Flags:
-        return self.understood & self._matching("[^-+0-9.,eE ']")
 
     @cached_property
     def own_mark(self) -> Mark | None:
@@ -197,16 +194,27 @@ def value_of(cell: str, preferred: Mark | None) -> float:
 def _in_ascii(text: Any) -> Any:
     if pc.all(pc.string_is_ascii(text)).as_py() is False:
         for lookalike, plain in LOOKALIKES.items():
-            text = pc.replace_substring(text, lookalike, plain)
+            text = _replaced(text, lookalike, plain)
     return text
+
+
+def _replaced(text: Any, old: str, new: str) -> Any:
+    """One search of the characters of all cells is far quicker than a pass cell by cell."""
+    characters = text.buffers()[2]
+    present = characters is not None and old.encode() in characters.to_pybytes()
+    return pc.replace_substring(text, old, new) if present else text
 
 
 def _values(text: Any, mark: Mark) -> Floats:
     """NaN where a cell is no number under this mark."""
     text = without(text, pc.invert(pc.match_substring_regex(text, number_pattern(mark))))
+    if text.null_count == len(text):
+        return np.full(len(text), np.nan)
     digits = pc.utf8_trim(text, DECORATION)
     for grouping in (OTHER_MARK[mark], " ", "'"):
-        digits = pc.replace_substring(digits, grouping, "")
-    size = pc.replace_substring(digits, mark, ".").cast(pa.float64()).to_numpy(False)
+        digits = _replaced(digits, grouping, "")
+    size = (
+        (digits if mark == "." else _replaced(digits, mark, ".")).cast(pa.float64()).to_numpy(False)
+    )
     negative = flags(pc.match_substring_regex(text, "^[^0-9]*[-(]|-$"))
     return np.where(negative, -size, size)

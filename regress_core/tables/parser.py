@@ -16,6 +16,8 @@ from regress_core.tables.reading import excerpt
 from regress_core.tables.shortcut import Shortcut
 from regress_core.tables.sweep import Content, side_by_side
 
+PIECE = 4 * limits.MB
+BYTES_PER_COLUMN = 2048
 RETRIES = 3
 _MISFIT = re.compile(r"In CSV column #(\d+)")
 
@@ -58,17 +60,17 @@ class _Parser:
             strings_can_be_null=not shortcut.gaps,
             check_utf8=False,
         )
-        # Each block yields an array per column, so a wide table needs long blocks.
-        self.block = max(limits.MB, width * 2048)
 
     def whole(self, text: Content, start: int) -> Parsed:
         buffer = pa.py_buffer(text)
+        # Each piece yields an array per column, so a wide table needs long pieces.
+        size = max(min(len(text) // 8, PIECE), PIECE // 8, self.width * BYTES_PER_COLUMN)
         # Arrow numbers ragged rows only on one thread, so each thread gets pieces of its own.
         # Between quotes a line end may be part of a cell, so such a text is not cut.
         cuts = [start]
-        while not self.quoted and (end := text.find(b"\n", cuts[-1] + self.block, -1)) >= 0:
+        while not self.quoted and (end := text.find(b"\n", cuts[-1] + size, -1)) >= 0:
             cuts.append(end + 1)
-        if len(cuts) == 1 and len(text) > self.block:
+        if len(cuts) == 1 and len(text) > size:
             try:
                 return Parsed(self._table(buffer[start:]))  # Arrow's threads, if no row is ragged.
             except pa.ArrowInvalid as error:
@@ -115,12 +117,13 @@ class _Parser:
     def _table(self, text: Any, on_ragged: Any = None) -> Any:
         if not len(text):
             return pa.schema(self.types).empty_table()
+        block = max(PIECE, self.width * BYTES_PER_COLUMN) + limits.MB  # A whole piece fits in one.
         return pyarrow.csv.read_csv(
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
                 column_names=list(self.types),
-                block_size=max(2 * limits.MB, 2 * self.block),
-                use_threads=on_ragged is None and len(text) > self.block,
+                block_size=block,
+                use_threads=on_ragged is None and len(text) > block,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.dialect.character,

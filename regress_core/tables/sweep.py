@@ -12,8 +12,8 @@ T = TypeVar("T")
 Content = bytes | mmap.mmap
 
 # Short enough to stay in the processor's cache through several passes.
-BLOCK = 2**18
-BLOCKS_PER_TASK = 8
+BLOCK = 2**20
+BLOCKS_PER_TASK = 4
 ROWS_WORTH_THREADS = 20_000
 THREADS = 4
 
@@ -36,4 +36,4 @@ def each_block(look: Callable[[Any], T], text: Content, start: int = 0) -> list[
         return [look(everything[n : n + BLOCK + 2]) for n in firsts[place:][:BLOCKS_PER_TASK]]
 
     tasks = range(0, len(firsts), BLOCKS_PER_TASK)
-    return [found for part in side_by_side(task, tasks, len(tasks) > 2) for found in part]
+    return [found for part in side_by_side(task, tasks, len(tasks) > THREADS) for found in part]
