@@ -15,7 +15,7 @@ from regress_core.figures.coefficients import contribution_chart
 from regress_core.model import wording
 from regress_core.notes import InputError
 from regress_core.tables.limits import file_mb
-from regress_core.tables.read import as_table, read_table
+from regress_core.tables.read import as_table
 from regress_core.text import number, say
 
 shell.guard()
@@ -94,12 +94,13 @@ def whole_file() -> None:
     st.markdown(words("predict.done", count=len(rows), flagged=int((rows["flag"] != "").sum())))
     widgets.table_downloads("predictions", rows)
     added = list(rows.columns[-4:])
-    st.dataframe(rows.head(PREVIEW_ROWS), column_order=[*added, *rows.columns[:-4]])
+    mixed = dict.fromkeys(rows.select_dtypes(object, exclude="str"), "str")
+    st.dataframe(rows.head(PREVIEW_ROWS).astype(mixed), column_order=[*added, *rows.columns[:-4]])
     widgets.bullets([*table.notes, say(kind)])
 
 
 def _predicted(raw: bytes, name: str, decimal: str | None) -> tuple[Any, pd.DataFrame]:
-    table = read_table(raw, name=name, decimal=decimal)
+    table = predictor.read(raw, name=name, decimal=decimal)
     return table, predictor.predict(table)
 
 

@@ -177,7 +177,8 @@ def predict(model: str, file: str, output: str | None, **options: Any) -> None:
     from regress_core.model.model_file import load
 
     _refuse_overwriting([model, file], output)
-    predictor, table = load(model), _read(file, options)
+    predictor = load(model)
+    table = _read(file, options, predictor.read)
     rows = predictor.predict(table)
     for note in table.notes:
         click.echo(str(note), err=True)
@@ -195,13 +196,13 @@ def _given(options: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in names if options[name] not in (None, ())}
 
 
-def _read(file: str, options: dict[str, Any]) -> Any:
+def _read(file: str, options: dict[str, Any], reader: Callable[..., Any] | None = None) -> Any:
     from regress_core.tables.read import read_table
 
     chosen = _given(options, READ_OPTIONS)
     if "kinds" in chosen:
         chosen["kinds"] = _pairs("kind", chosen["kinds"], {})
-    return read_table(sys.stdin.buffer if file == "-" else file, **chosen)
+    return (reader or read_table)(sys.stdin.buffer if file == "-" else file, **chosen)
 
 
 def _pairs(option: str, texts: tuple[str, ...], columns: dict[str, Any]) -> dict[str, str]:

@@ -3,12 +3,16 @@
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 from streamlit import runtime
 
+import regress_core
 from pages.ui import component, visit
 from regress_core.notes import InputError
 from regress_core.site import SITE
@@ -19,6 +23,7 @@ PAGES = (
     "lessons", "share",
 )  # fmt: skip
 HOME = "model"
+SWEEP_SECONDS = 3_600
 NEXT = {"model": "diagnostics", "predict": "share", "lessons": None, "share": None}
 PROJECTOR_STYLE = "html { font-size: 20px !important; }"
 _running: ContextVar[bool] = ContextVar("running", default=False)
@@ -58,7 +63,7 @@ def start() -> None:
             _run(current)
     finally:
         _running.reset(token)
-    _warm_up()
+    _start_chores()
 
 
 def go(page: str) -> None:
@@ -121,11 +126,20 @@ def _prepare_process() -> None:
 
 
 @cache
-def _warm_up() -> None:
-    """After the first page, compile the kernels in another process, where no visitor waits."""
+def _start_chores() -> None:
+    """After the first page, so that its visitor does not wait for them. Not under AppTest."""
     if type(runtime.get_instance()) is runtime.Runtime:
-        command = [sys.executable, "-m", "regress_core.solvers.warm_up"]
-        folder = SITE.parents[1] if SITE.name == "_site" else SITE
-        threading.Thread(
-            target=subprocess.run, args=(command,), kwargs={"cwd": folder}, daemon=True
-        ).start()
+        threading.Thread(target=_chores, daemon=True).start()
+
+
+def _chores() -> None:
+    from pages.ui import sources
+
+    # Another process compiles the kernels, so that this one's visitors keep the interpreter.
+    packages = Path(regress_core.__file__).parents[1]
+    subprocess.run([sys.executable, "-m", "regress_core.solvers.warm_up"], cwd=packages)
+    while True:
+        with suppress(InputError):
+            if store := sources.store():
+                store.sweep()
+        time.sleep(SWEEP_SECONDS)

@@ -39,15 +39,27 @@ class Blueprint:
     def names(self) -> list[str]:
         return [term.name for term in self.terms]
 
+    @cached_property
+    def _plain_columns(self) -> list[str]:
+        """The terms' columns, if each term is just a column."""
+        names = [factors[0][0] for _, factors in self.terms if factors[0][1] == len(factors) == 1]
+        return names if len(names) == len(self.terms) and not self.shifts else []
+
     def keeping(self, kept: Sequence[int] | Indices) -> "Blueprint":
         terms = tuple(self.terms[index] for index in kept)
         return replace(self, terms=terms, origin=self.origin[np.asarray(kept, dtype=np.intp)])
 
     def block(self, cells: Cells, rows: Rows, out: Matrix | None = None) -> Matrix:
         """The terms of `rows`, a term to a line."""
-        source = FactorValues(self, cells, rows)
         if out is None:
             out = np.empty((len(self.terms), row_count(rows)))
+        if cells.stacked and (names := self._plain_columns):
+            matrix, lines = cells.stacked
+            picked = matrix[:, rows] if isinstance(rows, slice) else matrix.take(rows, axis=1)
+            return np.subtract(
+                picked[[lines[name] for name in names]], self.origin[:, None], out=out
+            )
+        source = FactorValues(self, cells, rows)
         with np.errstate(over="ignore", invalid="ignore"):
             for line, (_, factors), origin in zip(out, self.terms, self.origin, strict=False):
                 values = source.of(factors[0])
@@ -170,7 +182,7 @@ def row_count(rows: Rows) -> int:
 
 def chunks(rows: Rows, terms: int, cells: int = BLOCK_CELLS) -> Iterator[tuple[slice, Rows]]:
     """`rows` in pieces whose blocks stay in the processor's cache, each with its place."""
-    count, size = row_count(rows), min(max(cells // (terms + 2), 2_048), MOST_BLOCK_ROWS)
+    count, size = row_count(rows), min(max(cells // (terms + 2), 2_000), MOST_BLOCK_ROWS)
     for start in range(0, count, size):
         place = slice(start, min(start + size, count))
         if isinstance(rows, slice):

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regress_core.arrays import Indices, Vector
+from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.tables.table import Table
 
 GAP_LEVEL = "(missing)"
 # Up to this many rows, one copy of the frame is cheaper than asking pandas for each column.
-BULK_ROWS = 2_000
+BULK_ROWS = 5_000
 
 
 class Category(NamedTuple):
@@ -25,31 +25,35 @@ class Category(NamedTuple):
 
 @dataclass(frozen=True)
 class Cells:
-    """Numbers are views of the table where possible. `gappy` names those that hold a NaN."""
+    """Numbers are views of the table where possible. `gappy` names those that hold a NaN.
+
+    A short table of numbers with no gaps is also `stacked`: one matrix, and each column's line.
+    """
 
     numbers: dict[str, Vector]
     categories: dict[str, Category]
     gappy: frozenset[str]
+    stacked: tuple[Matrix, dict[str, int]] | None = None
 
 
 def cells_of(table: Table, names: Sequence[str], categorical: Collection[str]) -> Cells:
     frame = table.frame
     numeric = [name for name in names if name not in categorical]
+    stacked = None
     if len(frame) <= BULK_ROWS and set(table.kinds.values()) == {"number"}:
         matrix = np.ascontiguousarray(frame.to_numpy(dtype=float).T)
-        columns = dict(zip(table.kinds, matrix, strict=True))
-        numbers = {name: columns[name] for name in numeric}
-        suspects = [] if math.isfinite(_total(matrix)) else numeric
+        lines = dict(zip(table.kinds, range(len(matrix)), strict=True))
+        numbers = {name: matrix[lines[name]] for name in numeric}
+        stacked = (matrix, lines) if math.isfinite(_total(matrix)) else None
     else:
         numbers = {name: as_numbers(frame[name]) for name in numeric}
-        suspects = numeric
     gappy = set()
-    for name in suspects:
+    for name in () if stacked else numeric:
         if not math.isfinite(_total(values := numbers[name])):
             numbers[name] = np.where(np.isinf(values), np.nan, values)
             gappy.add(name)
     categories = {name: as_category(frame[name]) for name in names if name in categorical}
-    return Cells(numbers, categories, frozenset(gappy))
+    return Cells(numbers, categories, frozenset(gappy), stacked)
 
 
 def _total(values: Vector) -> float:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -23,7 +24,7 @@ COMPARISONS = {
     "!=": operator.ne,
 }
 DATE_PARTS = get_args(DatePart)
-CYCLES = {"month": "month", "weekday": "dayofweek", "hour": "hour"}
+CYCLES = {"month": "month", "weekday": "day_of_week", "hour": "hour"}
 
 
 def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
@@ -39,7 +40,7 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
             raise InputError(f"design.derived_needs_{needs}", name=one.name, column=source)
         frame = pd.concat([frame, derived_column(frame[source], one)], axis=1)
         kinds[one.name] = "category" if one.op in CYCLES else "number"
-    return Table(frame, table.notes)
+    return replace(table, frame=frame)
 
 
 def derived_column(source: pd.Series, derived: Derived) -> pd.Series:

@@ -54,13 +54,17 @@ class Predictor:
         needed = lineage(features, derived) - {one.name for one in derived}
         return [name for name in dict.fromkeys(sources) if name in needed]
 
+    def read(self, source: Any, **options: Any) -> Table:
+        """A file of new rows. Each is a case to predict, even one that looks like a total."""
+        return read_table(source, **{"keep_totals": True} | options)
+
     def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
         """Every row and column of `rows`, then `prediction`, `low`, `high` and `flag`."""
-        given = isinstance(rows, pd.DataFrame | Table)
-        table = as_table(rows) if given else read_table(rows, **read_options)
-        result = (rows if isinstance(rows, pd.DataFrame) else table.frame).copy(deep=False)
-        if not given:
-            result.index = pd.RangeIndex(len(result))
+        if isinstance(rows, pd.DataFrame):
+            table, result = as_table(rows), rows.copy(deep=False)
+        else:
+            table = rows if isinstance(rows, Table) else self.read(rows, **read_options)
+            result = _with_strays(table).reset_index(drop=True)
         # A table of share prices has a "low" and a "high" of its own.
         result.columns = pd.Index(_clear_of_added(list(result.columns)))
 
@@ -139,6 +143,15 @@ class Predictor:
         solver = say(f"term.solver.{self.spec.solver}")
         title = say("fit.summary.saved", solver=solver, target=self.spec.target, inputs=self.inputs)
         return f"{title}\n\n{self.coefficients.to_string()}"
+
+
+def _with_strays(table: Table) -> pd.DataFrame:
+    """Words in a numeric column are gaps to the model, but they are still the user's cells."""
+    frame = table.frame.copy(deep=False)
+    for name, cells in table.strays.items():
+        frame[name] = frame[name].astype(object)
+        frame.loc[list(cells), name] = list(cells.values())
+    return frame
 
 
 def _add_flag(flags: np.ndarray, rows: Mask, text: str) -> None:

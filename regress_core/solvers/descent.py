@@ -55,7 +55,7 @@ def run(design: Design, settings: Settings, plan: Plan) -> History:
     turned = plan.full_batch and settings.optimizer != "adam"
     rows, batch = np.empty((0, 1)), plan.batch_size
     if not plan.full_batch:
-        rows, places = rows_of(design)
+        rows, _, places = rows_of(design)
     elif not turned:
         # A few made-up rows with the same gradient as the whole table.
         rows = np.column_stack([landscape.root, landscape.root @ landscape.minimum])
@@ -79,8 +79,9 @@ def run(design: Design, settings: Settings, plan: Plan) -> History:
         if plan.full_batch:
             order = np.tile(np.arange(len(rows)), last - first)
         else:
-            drawn = epoch_orders(generator, count, epochs, settings.sampling, batch)
-            order = places[drawn[: (last - first) * batch]]
+            due_epochs = math.ceil((last - first) / per_epoch)
+            drawn = epoch_orders(generator, count, due_epochs, settings.sampling, batch)
+            order = drawn if places is None else places[drawn[: (last - first) * batch]]
         due = marks[(marks > first) & (marks <= last)]
         trail = np.empty((len(due), size))
         with np.errstate(over="ignore", invalid="ignore"):

@@ -3,10 +3,11 @@
 import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Vector
-from regress_core.solvers.kernel import kernel
+from regress_core.solvers.kernel import kernel, prefetch
 from regress_core.solvers.landscape import MOMENTUM
 
 OPTIMIZERS = {"plain": 0, "momentum": 1, "adam": 2}
+ROWS_AHEAD = 8
 ADAM_MEMORY, ADAM_FLOOR = 0.999, 1e-8
 
 
@@ -29,6 +30,7 @@ def descend(
             for j in range(size):
                 gradient[j] = slopes[j] * (theta[j] - minimum[j])
         for picked in range(batch if len(order) else 0):
+            prefetch(rows, order[min(cursor + ROWS_AHEAD, len(order) - 1)])
             row = rows[order[cursor]]
             cursor += 1
             error = -row[size]

@@ -66,7 +66,7 @@ def plan_for(design: Design, settings: Settings) -> Plan:
         pace = stable_rate(design, batch) / 2 if adam else rate
         needed = _steps_to_settle(landscape, pace, tol, settings.optimizer, full)
         if decays:
-            averaging = 0 if full else 1.5 * size / (batch * tol)
+            averaging = 0 if full else (0.6 * size + 4) / (batch * tol)
             needed = max(needed, averaging, 500) * -math.log(FINAL_SHARE)
         elif not full:
             needed = max(2 * needed, 1_000)

@@ -37,9 +37,10 @@ def homotopy(problem: Problem, stops: Vector, ridge: float = 0.0) -> Homotopy:
     knots, moves = np.empty(20 * most + 100), np.empty(20 * most + 100, dtype=np.int64)
     # Per term: its correlation is base + t·slope, and `rest` is its length outside the span.
     state = np.stack([problem.xy, np.zeros(terms), quadratic.diagonal + ridge, quadratic.diagonal])
+    factor = np.empty((most, terms + wide * data.shape[1]))
     count = _follow(
         np.ascontiguousarray(data), wide, np.ascontiguousarray(stops, dtype=float), state,
-        np.empty((most, terms)), np.empty((5, most)), np.arange(terms), coefs, knots, moves,
+        factor, np.empty((5, most)), np.arange(terms), coefs, knots, moves,
     )  # fmt: skip
     moves = moves[:count]
     return Homotopy(coefs, knots[:count], np.abs(moves) - 1, moves > 0)
@@ -119,23 +120,27 @@ def _swap(state: Matrix, factor: Matrix, order: Indices, a: int, b: int, rows: i
 def _extend(
     data: Matrix, wide: bool, state: Matrix, factor: Matrix, order: Indices, k: int
 ) -> None:
-    """Row k of the factor, for the term now in place k."""
-    new, others, own = factor[k, k + 1 :], order[k + 1 :], data[order[k]]
+    """Row k of the factor, for the term now in place k.
+
+    With too many terms for a Gram matrix, each row ends in its direction among the table's rows,
+    and the rest of the row is one product of the data with that direction.
+    """
+    terms, own, pivot = len(order), data[order[k]], np.sqrt(state[2, k])
+    start = terms if wide else k + 1
+    new = factor[k, start:]
     for c in range(len(new)):
-        if wide:
-            other, product = data[others[c]], 0.0
-            for r in range(len(own)):
-                product += own[r] * other[r]
-            new[c] = product
-        else:
-            new[c] = own[others[c]]
+        new[c] = own[c if wide else order[start + c]]
     for i in range(k):
-        row, share = factor[i, k + 1 :], factor[i, k]
+        row, share = factor[i, start:], factor[i, k]
         for c in range(len(new)):
             new[c] -= share * row[c]
-    pivot = factor[k, k] = np.sqrt(state[2, k])
     for c in range(len(new)):
         new[c] /= pivot
+    factor[k, k] = pivot
+    if wide:
+        products = np.dot(data, new)
+        for c in range(k + 1, terms):
+            factor[k, c] = products[order[c]]
 
 
 @kernel
@@ -157,7 +162,7 @@ def _rotate(factor: Matrix, work: Matrix, i: int) -> None:
 def _account(state: Matrix, row: Vector, q: float, z: float, k: int, sign: float) -> None:
     """Take a factor row's direction out of the terms from place k on, or put it back."""
     base, slope, rest, part = state[0, k:], state[1, k:], state[2, k:], row[k:]
-    for c in range(len(part)):
+    for c in range(len(base)):
         base[c] -= sign * q * part[c]
         slope[c] += sign * z * part[c]
         rest[c] -= sign * part[c] * part[c]

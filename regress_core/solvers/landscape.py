@@ -12,6 +12,7 @@ from regress_core.design.moments import Moments
 from regress_core.design.problem import Problem
 from regress_core.design.quadratic import Quadratic
 from regress_core.lazy import cached_property
+from regress_core.solvers.kernel import kernel
 
 MOMENTUM = 0.9
 LONGEST_ROWS = 4_096
@@ -20,11 +21,12 @@ LONGEST_ROWS = 4_096
 class RowStore(NamedTuple):
     """Training rows side by side in memory, each ending in its target and times √weight.
 
-    `places` finds the row that comes i-th in the training order.
+    `places` finds the row that comes i-th in the training order, unless that is the table's.
     """
 
     rows: Matrix
-    places: Indices
+    lengths: Vector
+    places: Indices | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,21 +104,32 @@ def rows_of(design: Design) -> RowStore:
     return design.remembered("rows", lambda: _row_store(design))
 
 
+@kernel
+def _lay_out(lines: Matrix, gains: Vector, offsets: Vector, rows: Matrix, lengths: Vector) -> None:
+    """Scale the last lines of a block into rows, and note each row's squared length."""
+    skipped = len(lines) - len(gains)
+    for i in range(len(rows)):
+        root, length = lines[0, i], 0.0
+        for j in range(len(gains)):
+            value = rows[i, j] = (lines[skipped + j, i] - offsets[j] * root) * gains[j]
+            length += value * value * (j < len(gains) - 1)
+        lengths[i] = length
+
+
 def _row_store(design: Design) -> RowStore:
     problem, train = design.problem, design.train
-    ordered, first = design.in_table_order(train), int(problem.intercept)
-    rows = np.empty((len(train), first + len(problem.xy) + 1))
-    rows[:, :first] = 1.0
-    for place, piece in chunks(ordered, len(problem.xy), cells=1 << 16):
-        rows[place, first:-1] = design.scaled_terms(piece).T
-        rows[place, -1] = design.target[piece]
-    if design.weights is not None:
-        rows *= np.sqrt(design.weights[ordered] * (len(train) / problem.weight))[:, None]
+    ordered, skipped = design.in_table_order(train), int(not problem.intercept)
+    # Weights are scaled to average 1, so that the mean of a batch estimates the whole gradient.
+    gains = np.sqrt(len(train) / problem.weight) / np.r_[1.0, problem.scale, 1.0][skipped:]
+    offsets = np.r_[0.0, problem.centre, -design.target_origin][skipped:]
+    rows, lengths = np.empty((len(train), len(gains))), np.empty(len(train))
+    for place, piece in chunks(ordered, len(gains), cells=100_000):
+        _lay_out(design.lines(piece), gains, offsets, rows[place], lengths[place])
     if isinstance(ordered, slice):
-        return RowStore(rows, train)
+        return RowStore(rows, lengths, None)
     places = np.empty(len(design.target), dtype=np.intp)
     places[ordered] = np.arange(len(train))
-    return RowStore(rows, places[train])
+    return RowStore(rows, lengths, places[train])
 
 
 def stable_rate(design: Design, batch_size: int, optimizer: str = "plain") -> float:
@@ -132,13 +145,12 @@ def stable_rate(design: Design, batch_size: int, optimizer: str = "plain") -> fl
 
 def _reach(design: Design) -> float:
     """An R² with E[‖x‖² x xᵀ] ≼ R² H: the smallest, but for rounding all shorter rows up."""
-    rows = rows_of(design).rows[:, :-1]
+    rows, lengths, _ = rows_of(design)
     values, vectors = landscape_of(design).curvature.spectrum
-    lengths = np.einsum("ij,ij->i", rows, rows)
     floor = (
         0.0 if len(rows) <= LONGEST_ROWS else np.partition(lengths, -LONGEST_ROWS)[-LONGEST_ROWS]
     )
     longest = np.flatnonzero(lengths > floor)
-    whitened = rows[longest] @ (vectors / np.sqrt(values * len(rows)))
+    whitened = rows[longest, :-1] @ (vectors / np.sqrt(values * len(rows)))
     whitened *= np.sqrt(lengths[longest] - floor)[:, None]
     return float(floor + np.linalg.eigvalsh(whitened.T @ whitened).max(initial=0.0)) or 1.0

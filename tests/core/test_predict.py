@@ -49,6 +49,8 @@ def test_a_file_of_new_rows_keeps_its_cells_and_the_training_files_gap_code():
         rc.read_table(b"x,y\n1,2\n2,4\n3,5\n4,4\n5,5\n-999,1\n", na_values=["-999"]),
         "y",
         test_size=0,
+        derived=[{"name": "unused", "op": "log", "column": "x"}],
+        features=["x"],
     )
     result = fit.predict(b"id,X\n007,3\n008,-999\n009,pending\n010,1\n011,2\n012,4\n")
     assert result["prediction"][:3].tolist() == pytest.approx([4, np.nan, np.nan], nan_ok=True)
