@@ -32,13 +32,16 @@ THEIRS = """() => {
 }"""
 # Notes when the pointer last acted, and when each frame with new charts had been painted.
 WATCH = """source => {
-  const shown = eval(source), seen = window.seen = {frames: [], acted: 0};
+  const shown = eval(source), seen = window.seen = {frames: []};
   for (const name of ['pointerdown', 'pointerup'])
     addEventListener(name, e => seen[name] = e.timeStamp, true);
   let last = shown();
   (function look() {
     const now = shown();
-    if (now && now !== last) { last = now; setTimeout(() => seen.frames.push(performance.now())); }
+    // An urgent task posted during a frame runs as soon as that frame has been painted.
+    if (now && now !== last)
+      scheduler.postTask(() => seen.frames.push(performance.now()), {priority: 'user-blocking'});
+    last = now || last;
     requestAnimationFrame(look);
   })();
 }"""
@@ -81,10 +84,14 @@ def _follow(
         (span[1] - span[0]) * box["width"],
         box["y"] + box["height"] / 2,
     )
+    # The first click only puts the thumb out of the way of the next.
+    page.mouse.click(left + width * 0.5, y)
     for click in range(CLICKS + 1):
-        page.wait_for_timeout(900)
+        page.wait_for_timeout(600)
         page.evaluate("seen.frames = []")
         page.mouse.click(left + width * (0.1 + 0.7 * (click % 2) + 0.02 * click), y)
+        # Polling would take processor time from what is being measured.
+        time.sleep(0.4)
         page.wait_for_function("seen.frames.length")
         waits.append(page.evaluate(f"seen.frames[0] - seen.{start}") / 1000)
     page.wait_for_timeout(900)

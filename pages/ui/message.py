@@ -47,12 +47,16 @@ class Message:
         return name
 
     def _chart(self, chart: Chart) -> dict[str, Any]:
-        base = {"layout": chart.layout, "still": list(chart.still), "extras": chart.extras}
+        # Ranges travel apart, so that the browser can put off a rescale until it has time.
+        axes = {name: dict(chart.layout[name]) for name in ("xaxis", "yaxis")}
+        ranges = {name: axis.pop("range") for name, axis in axes.items() if "range" in axis}
+        base = {"layout": chart.layout | axes, "still": list(chart.still), "extras": chart.extras}
         return {
             "name": chart.name,
             "title": chart.title,
             "caption": chart.caption,
             "cursor": None if chart.cursor is None else float(chart.cursor),
+            "ranges": ranges,
             "base": self._part(base | {"reset": say("app.reset_zoom")}),
             "moving": [self._part(trace) for trace in chart.moving],
         }

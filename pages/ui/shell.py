@@ -1,5 +1,7 @@
 """Around every page: navigation, the data bar, messages, and the link in the address bar."""
 
+import gc
+import socket
 import subprocess
 import sys
 import threading
@@ -123,6 +125,12 @@ def _prepare_process() -> None:
     # Visitors are the parallelism here; BLAS threads would only make them queue.
     threadpool_limits(1)
     sys.setswitchinterval(0.002)
+    # Streamlit's listening socket leaves Nagle's algorithm on, which holds each answer back by
+    # 40 ms. It offers no handle on the socket; connections made later inherit the setting.
+    for item in gc.get_objects():
+        if type(item) is socket.socket:
+            with suppress(OSError):
+                item.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 @cache

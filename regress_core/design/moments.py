@@ -73,8 +73,9 @@ class Moments:
             squares = self.sums.diagonal()[1:]
         else:
             squares = np.einsum("ij,ij->i", self.lines[1:], self.lines[1:])
-        centred = squares - self._totals[1:] * self.means
-        return np.where(centred <= 1e-13 * squares, 0.0, centred)
+        with np.errstate(over="ignore", invalid="ignore"):
+            centred = squares - self._totals[1:] * self.means
+        return np.where((centred <= 1e-13 * squares) & (squares < np.inf), 0.0, centred)
 
     def mean_squared_error(self, levels: Vector, coefs: Matrix) -> Vector:
         """Of each model `target = level + coef · terms`, all about their origins; one to a row."""

@@ -45,7 +45,7 @@ def loss_chart(design: Design, history: History) -> Chart:
     exact = line([1, last], [lowest] * 2, MUTED, say("chart.minimum"), 1.5, "dash")
     y = axis(say("chart.loss"), (max(floor / 1.5, start * 1e-9), start * 4), log=True)
     figure = layout(axis(say("chart.clock.steps"), (1, last), log=True), y, True)
-    return Chart("loss", say("chart.title.loss"), figure, [exact], moving)
+    return Chart("loss", say("chart.title.loss"), figure, (), [exact, *moving])
 
 
 class Race:

@@ -60,7 +60,9 @@ def _target_span(design: Design) -> tuple[float, float]:
 def residual_chart(preview: Preview) -> Chart:
     design, residuals = preview.design, preview.actual - preview.predicted
     low, high = span = _target_span(design)
-    reach = 0.5 * (high - low)
+    # Wide enough for a model that predicts only the mean.
+    mean = design.target_origin + design.moments.means[-1]
+    reach = 0.96 * max(high - mean, mean - low)
     x = axis(say("chart.predicted", target=fitted_name(design)), stretched(span, preview.predicted))
     y = axis(say("chart.residual"), stretched((-reach, reach), residuals))
     if not preview.follows_slider:
@@ -76,12 +78,12 @@ def actual_chart(preview: Preview) -> Chart:
     x = axis(say("chart.predicted", target=name), stretched(span, preview.predicted))
     y = axis(say("chart.actual", target=name), span)
     diagonal = line(span, span, MUTED, width=1.5, dash="dash")
-    points = clouds(preview, preview.predicted, preview.actual)
+    points = [diagonal, *clouds(preview, preview.predicted, preview.actual)]
     return Chart(
         "actual",
         say("chart.title.actual"),
         layout(x, y, True),
-        [diagonal],
+        (),
         points,
         _caption(preview),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from regress_core.arrays import Matrix, Vector
 from regress_core.design.design import Design
+from regress_core.lazy import cached_property
 from regress_core.solvers.registry import solver_named
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.solver import Knob
@@ -21,19 +22,19 @@ class Validation:
     errors: Matrix
     larger_is_simpler: bool
 
-    @property
+    @cached_property
     def mean(self) -> Vector:
         return self.errors.mean(axis=0)
 
-    @property
+    @cached_property
     def se(self) -> Vector:
         return self.errors.std(axis=0, ddof=1) / np.sqrt(len(self.errors))
 
-    @property
+    @cached_property
     def best(self) -> float:
         return self._simplest_within(np.nanmin(self.mean))
 
-    @property
+    @cached_property
     def one_se(self) -> float:
         """The simplest model within one standard error of the best."""
         lowest = np.nanargmin(self.mean)

@@ -56,14 +56,19 @@ def trace(problem: Problem, lambdas: Vector, settings: Settings) -> Matrix:
 
 def grid(problem: Problem, settings: Settings) -> Vector:
     """From the smallest λ that keeps nothing, down to nearly no penalty."""
-    top = np.abs(problem.xy).max(initial=0.0) / problem.weight / max(settings.mix, 1e-3) or 1.0
-    if len(problem.xy) >= problem.moments.count:
-        return np.geomspace(top, top / 100, GRID_POINTS)
-    # Unscaled, a column of small numbers enters only at a λ that is smaller in proportion.
-    sizes = problem.quadratic.diagonal[problem.quadratic.diagonal > 0]
-    evenness = np.sqrt(sizes.min() / sizes.max()) if len(sizes) else 1.0
-    depth = 1e-4 * max(min(evenness * 10, 1.0), 1e-8) * max(settings.mix, 1e-3)
-    return np.geomspace(top, top * depth, GRID_POINTS)
+    share = max(settings.mix, 1e-3)
+    top = np.abs(problem.xy).max(initial=0.0) / problem.weight / share or 1.0
+    sizes = problem.quadratic.diagonal[problem.quadratic.diagonal > 0] / problem.weight
+    smallest, largest = (sizes.min(), sizes.max()) if len(sizes) else (1.0, 1.0)
+    depth = 1e-2
+    if len(problem.xy) < problem.moments.count:
+        # Unscaled, a column of small numbers enters only at a λ that is smaller in proportion.
+        depth = 1e-4 * float(np.clip(10 * np.sqrt(smallest / largest), 1e-8, 1.0))
+    bottom = top * share * depth
+    if settings.mix < 1:
+        # The L1 part is in the target's units but the L2 part is not: both must fade away.
+        bottom = min(bottom, 10 * depth * smallest)
+    return np.geomspace(top, bottom, GRID_POINTS)
 
 
 def iterates(problem: Problem, algorithm: str, l1: float, l2: float) -> Iterator[Vector]:

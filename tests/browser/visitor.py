@@ -9,7 +9,7 @@ expect.set_options(timeout=30_000)
 
 AT_REST = """() => document.querySelector('[data-test-script-state=notRunning]')
     && document.querySelector('.st-key-context')
-    && !document.querySelector('.rl-panel[aria-busy], .rl-painted, [data-stale=true]')"""
+    && !document.querySelector('.rl-panel[aria-busy], [data-painted], [data-stale=true]')"""
 
 
 class Visitor:

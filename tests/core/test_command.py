@@ -56,7 +56,7 @@ def test_fit_save_report_and_predict(regress, tmp_path):
     for frame in (
         pd.read_csv(io.StringIO(printed)),
         pd.read_csv("out.csv"),
-        pd.read_excel("out.xlsx"),
+        pd.read_excel("out.xlsx", engine="openpyxl"),
     ):
         pd.testing.assert_series_equal(frame["prediction"], expected)
 

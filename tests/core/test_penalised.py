@@ -212,3 +212,12 @@ def test_local_regression_follows_a_curve_that_a_line_cannot():
     x = np.linspace(0, 10, 300)
     frame = pd.DataFrame({"x": x, "y": np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 300)})
     assert rc.fit(frame, "y", solver="lwr").metrics["test"]["rmse"] < 0.13
+
+
+@pytest.mark.parametrize("solver", ["ridge", "lasso", "elastic-net"])
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+@pytest.mark.parametrize("scale", ["zscore", "none"])
+def test_the_default_range_of_lambda_reaches_a_good_fit_in_any_units(solver, unit, scale):
+    frame = numbers(300, noise=0.3).assign(y=lambda f: unit * f["y"], x1=lambda f: f["x1"] * 1e4)
+    best = rc.fit(frame, "y").metrics["train"]["r2"]
+    assert rc.fit(frame, "y", solver=solver, scale=scale).metrics["train"]["r2"] > best - 0.005

@@ -4,6 +4,7 @@ import { element, setText } from "./dom.js";
 import { paint } from "./paint.js";
 
 const REST_MS = 280;
+const RESCALE_MS = 450;
 const TOUCH = matchMedia("(pointer: coarse)").matches;
 const CONFIG = {
   displaylogo: false,
@@ -58,7 +59,7 @@ export class ChartView {
     this.observer.observe(this.stage);
   }
 
-  update({ title, caption, cursor }, base, moving, look, playing) {
+  update({ title, caption, cursor, ranges }, base, moving, look, playing) {
     const flat = base.extras.without_webgl && !hasWebGL();
     setText(this.title, title);
     setText(this.caption, flat ? base.extras.without_webgl : caption);
@@ -73,8 +74,12 @@ export class ChartView {
       if (subject !== this.subject) this.zoomed = {};
       this.subject = subject;
     }
-    Object.assign(this, { base, moving, look, cursor });
-    if (rebased || moved) this.refresh(rebased, !playing);
+    // New ranges wait for a pause, or for a long drag to have shown its next few frames first.
+    const rescaled = JSON.stringify(ranges) !== JSON.stringify(this.drawnRanges);
+    this.outgrown = rescaled ? (this.outgrown ?? performance.now()) : undefined;
+    const due = rescaled && (!moving.length || performance.now() - this.outgrown > RESCALE_MS);
+    Object.assign(this, { base, moving, look, cursor, ranges });
+    if (rebased || moved || rescaled) this.refresh(rebased || due, !playing);
     else if (!playing) this.restSoon();
   }
 
@@ -110,7 +115,11 @@ export class ChartView {
 
   setPainted(painted) {
     this.painted = painted;
-    this.root.classList.toggle("rl-painted", painted);
+    this.root.toggleAttribute("data-painted", painted);
+    // Set on each trace, because a style rule would have the browser restyle every point.
+    for (const { classList, style } of this.plot.querySelector(".scatterlayer")?.children ?? []) {
+      if (classList.value.includes("tracemoving")) style.display = painted ? "none" : "";
+    }
     if (!this.shown.length && this.cursor === null) return;
     paint(this.canvas, this.plot._fullLayout, painted ? this.shown : [], this.cursor, this.look);
   }
@@ -126,13 +135,14 @@ export class ChartView {
       dragmode: TOUCH ? false : base.extras.selectable ? "select" : "zoom",
     };
     for (const side of Object.keys(layout.margin)) layout.margin[side] *= look.zoom;
-    for (const [name, range] of Object.entries(this.zoomed)) {
+    for (const [name, range] of Object.entries({ ...this.ranges, ...this.zoomed })) {
       layout[name] = { ...layout[name], range: [...range], autorange: false };
     }
     const data = [
       ...base.still.map((trace) => enlarged(trace, look.zoom)),
       ...moving.map((trace, index) => ({ ...trace, uid: `moving${index}` })),
     ];
+    Object.assign(this, { drawnRanges: this.ranges, outgrown: undefined });
     const fresh = !this.plot.data;
     const unused = base.extras.selectable ? [] : ["select2d", "lasso2d"];
     this.Plotly.react(this.plot, data, layout, {

@@ -2,6 +2,8 @@
 import { element, setText } from "./dom.js";
 
 const FRAMES_A_SECOND = 36;
+// Letting go asks for the slower figures and a new address; first, let the charts be painted.
+const SETTLE_MS = 150;
 let made = 0;
 
 export class SliderView {
@@ -20,21 +22,30 @@ export class SliderView {
     this.move = (value, done) => onMove(this.shape.name, value, done);
 
     const slide = (done) => {
+      clearTimeout(this.settling);
       this.held = !done;
       const value = this.shape.stops[this.range.valueAsNumber];
       this.show(String(value));
       this.move(value, done);
     };
+    const letGo = () => {
+      clearTimeout(this.settling);
+      if (this.held) this.settling = setTimeout(() => slide(true), SETTLE_MS);
+    };
     this.range.oninput = () => slide(false);
-    this.range.onchange = () => slide(true);
     // A drag that ends where it began fires no change event.
-    this.range.onpointerup = () => setTimeout(() => this.held && slide(true));
+    this.range.onchange = this.range.onpointerup = letGo;
+    this.range.onblur = () => this.held && slide(true);
     this.typed.oninput = () => (this.typing = true);
     this.typed.onblur = () => (this.typing = false);
     this.typed.onchange = () => {
       this.typing = false;
       this.move(this.typed.value.trim(), true);
     };
+  }
+
+  dispose() {
+    clearTimeout(this.settling);
   }
 
   show(text) {

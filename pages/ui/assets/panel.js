@@ -102,11 +102,12 @@ class Panel {
         });
     }
 
-    // Reading a style forces a layout, so it is not done while a slider is moving.
-    if (!this.look || !this.inFlight) {
+    // Reading a style forces a layout, so it is not done for an answer to a slider.
+    if (!this.look || String(message.answers) === root.dataset.answers) {
       const style = getComputedStyle(root);
-      this.look = { ink: style.color, font: style.fontFamily, zoom: message.zoom };
+      this.look = { ink: style.color, font: style.fontFamily };
     }
+    this.look = { ...this.look, zoom: message.zoom };
     this.player.update(part(message.playback));
     const onSelect = (rows) => this.ask({ selected: rows, done: true });
     reconcile(areas.charts, views.charts, message.charts, (chart) => chart.name,
