@@ -35,8 +35,10 @@ class Message:
         parts = ",".join(
             f'"{name}":{body}' for name, body in self.parts.items() if name not in held
         )
-        outline = json.dumps(self.outline | {"answers": answers})
-        return f'{outline[:-1]},"parts":{{{parts}}}}}'.encode()
+        rest = f'"answers":{answers},{json.dumps(self.outline)[1:-1]},"parts":{{{parts}}}}}'
+        # assets/early.js finds a message on the socket by this opening, and its end by the size.
+        opening = '{{"size":"{:010}",'
+        return (opening.format(len(opening.format(0)) + len(rest)) + rest).encode()
 
     def _part(self, content: Any) -> str:
         return self._named(to_json(content))

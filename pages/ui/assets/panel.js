@@ -3,11 +3,15 @@ import { renderBlock } from "./blocks.js";
 import "./history.js";
 import { ChartView } from "./chart.js";
 import { Player, SliderView } from "./controls.js";
+import { expectAnswer } from "./early.js";
 import { element, reconcile, unpack } from "./dom.js";
 
 // An answer this late is superseded by the next move, if there is one.
 const PATIENCE_MS = 300;
 const panels = new WeakMap();
+const parse = (data) => JSON.parse(new TextDecoder().decode(data), unpack);
+// A message opens with its size and the request that it answers, which tell it from any other.
+const opening = (data) => data.subarray(0, 48).join();
 
 export function render(component, Plotly) {
   const { parentElement } = component;
@@ -39,6 +43,7 @@ class Panel {
     this.sequence = Date.now();
     this.waiting = null;
     this.inFlight = null;
+    this.seenEarly = [];
   }
 
   // One request is in flight at a time, and only the newest values wait behind it.
@@ -62,12 +67,25 @@ class Panel {
       this.flush();
     }, PATIENCE_MS);
     this.root.setAttribute("aria-busy", "true");
+    expectAnswer((data) => this.receiveEarly(data));
     this.setStateValue("request", request);
+  }
+
+  receiveEarly(data) {
+    const message = parse(data);
+    if (message.answers !== this.inFlight?.sequence) return;
+    this.seenEarly = [...this.seenEarly.slice(-8), opening(data)];
+    this.accept(message);
   }
 
   receive({ data, setStateValue }) {
     this.setStateValue = setStateValue;
-    const message = JSON.parse(new TextDecoder().decode(data), unpack);
+    const seen = this.seenEarly.indexOf(opening(data));
+    if (seen < 0) this.accept(parse(data));
+    else this.seenEarly.splice(seen, 1);
+  }
+
+  accept(message) {
     if (this.inFlight && message.answers >= this.inFlight.sequence) {
       this.inFlight = null;
       clearTimeout(this.timer);
