@@ -28,6 +28,12 @@ HOME = "model"
 SWEEP_SECONDS = 3_600
 NEXT = {"model": "diagnostics", "predict": "share", "lessons": None, "share": None}
 PROJECTOR_STYLE = "html { font-size: 20px !important; }"
+# Streamlit's uploader has no option for its own words.
+UPLOADER_STYLE = """<style>
+[data-testid="stFileUploaderDropzoneInstructions"] { display: none; }
+[data-testid="stFileUploaderDropzone"] > span button p { font-size: 0; }
+[data-testid="stFileUploaderDropzone"] > span button p::after { content: "%s"; font-size: 1rem; }
+</style>"""
 _running: ContextVar[bool] = ContextVar("running", default=False)
 
 
@@ -87,6 +93,8 @@ def _run(page: "st.Page") -> None:
         return page.run()
     if state.analysis().view.get("projector"):
         st.html(f"<style>{PROJECTOR_STYLE}</style>")
+    if visit.language() != "en":
+        st.html(UPLOADER_STYLE % say("data.browse"))
     bar, messages, body = (st.container(key=key) for key in ("bar", "messages", "body"))
     try:
         with messages:

@@ -15,7 +15,7 @@ from regress_core.text import say
 
 MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes and arrows after unescaping, so these are broken invisibly.
-LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<= [-<>~])(?=[-=>]+ )", re.IGNORECASE)
 
 
 def plain(value: object) -> str:

@@ -139,7 +139,7 @@ def compare_solvers(design: Design, spec: Spec) -> Comparison:
     for name in SOLVERS:
         other = spec.model_copy(update={**defaults, "solver": name, "folds": spec.folds})
         own = spec if name == spec.solver else other
-        entries[say(f"term.solver.{name}")] = _entry(design, own, with_peers=True)
+        entries[say(f"term.solver.{name}")] = _entry(design.detached(), own, with_peers=True)
     return Comparison(entries, next(e for e in entries.values() if e.spec.solver == "ols"))
 
 

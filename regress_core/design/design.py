@@ -139,8 +139,11 @@ class Design:
         return replace(self, blueprint=blueprint, known={})
 
     def detached(self) -> "Design":
-        """A copy whose remembered work, such as descent's rows, is freed with it."""
-        return replace(self, known=dict(self.known))
+        """A copy that shares only the sums. Its other work is done afresh, and freed with it."""
+        sums = {
+            key: one for key, one in list(self.known.items()) if isinstance(one, Moments | list)
+        }
+        return replace(self, known=sums)
 
     def keeping(self, terms: Indices) -> "Design":
         """The same rows with only some of the terms, at no cost in passes."""

@@ -11,6 +11,7 @@ const RENDERERS = {
     if (title) element("h4", "rl-title", root, title);
     const scroller = element("div", "rl-scroll", root);
     const table = element("table", wordy ? "rl-table rl-wordy" : "rl-table", scroller);
+    if (!wordy) table.style.maxWidth = `${8 + 9 * columns.length}rem`;
     const head = table.createTHead().insertRow();
     for (const column of columns) heading(head, column, "col");
     const body = table.createTBody();

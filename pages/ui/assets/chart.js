@@ -10,6 +10,8 @@ const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
   showTips: false,
+  // With no pointer to leave the chart, the toolbar would cover its legend for good.
+  displayModeBar: TOUCH ? false : "hover",
   doubleClick: false,
   modeBarButtonsToRemove: ["zoomIn2d", "zoomOut2d", "autoScale2d", "resetScale2d", "sendChartToCloud"],
 };

@@ -15,7 +15,7 @@ from regress_core.solvers.descent import History
 from regress_core.solvers.landscape import landscape_of, stable_rate
 from regress_core.text import number, say
 
-RACE_STEPS, WORKED_TERMS, WORKED_ROWS = 300, 6, 8
+RACE_STEPS, WORKED_TERMS, WORKED_ROWS = 1_000, 6, 8
 
 
 def _fitted(moment: Moment) -> tuple[Fit, History, Scene]:
@@ -48,6 +48,9 @@ def loss_scene(moment: Moment) -> Scene:
 def _race(moment: Moment) -> tuple[descent.Race, Scene]:
     design, clock = moment.workspace.design, moment.analysis.view.get("clock")
     spec = moment.spec.replace(steps=moment.spec.steps or RACE_STEPS)
+    if spec.schedule == "auto":
+        # A rate that decays within so short a race would stall its runner.
+        spec = spec.replace(schedule="constant")
     histories = race.race(design, spec, spec.steps or RACE_STEPS)
     running = descent.Race(
         design, histories, "epochs" if clock == "epochs" else "rows" if clock == "rows" else "steps"
