@@ -19,8 +19,9 @@ workspace, spec, pins = state.workspace(), state.spec(), state.analysis().pins
 def described(pinned: Spec) -> str:
     changed = pinned.to_dict()
     shown = ("features", "degree", "interactions", "log_target", "missing", "scale", "select")
+    labels = {name: say(f"term.option.{name}") for name in shown if name in changed}
     parts = [
-        f"{say(f'term.option.{name}')}: {show(changed[name])}" for name in shown if name in changed
+        text if changed[n] is True else f"{text}: {show(changed[n])}" for n, text in labels.items()
     ]
     return " · ".join([say(f"term.solver.{pinned.solver}"), *parts])
 
@@ -28,6 +29,8 @@ def described(pinned: Spec) -> str:
 def scene(comparison: Comparison) -> Scene:
     table = comparison.table
     table["status"] = [say(f"term.status.{status}") for status in table["status"]]
+    if not comparison.reference:
+        table["model"] = [f"{number}. {title}" for number, title in enumerate(table["model"], 1)]
     table["milliseconds"] = table["milliseconds"].round(1)
     below = [text(note, "warning") for note in comparison.notes]
     if len(peers := comparison.peers):
@@ -45,9 +48,11 @@ def scene(comparison: Comparison) -> Scene:
 
 
 def pinned_models() -> Comparison | None:
+    usable = [pinned for pinned in pins if pinned.target == spec.target]
     for index, pinned in enumerate(pins):
         with widgets.row():
-            st.markdown(plain(f"{index + 1}. {described(pinned)}"))
+            place = f"{usable.index(pinned) + 1}. " if pinned in usable else ""
+            st.markdown(plain(place + described(pinned)))
             rest = (*pins[:index], *pins[index + 1 :])
             st.button(
                 words("compare.use"),
@@ -63,7 +68,6 @@ def pinned_models() -> Comparison | None:
                 on_click=state.put,
                 kwargs={"pins": rest},
             )
-    usable = [pinned for pinned in pins if pinned.target == spec.target]
     if len(usable) < len(pins):
         st.warning(words("compare.other_target", target=spec.target))
     if not usable:

@@ -1,6 +1,7 @@
 """Check the residuals, and exclude rows that do not belong."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -54,5 +55,11 @@ with widgets.row():
 
 if fit.status == "diverged":
     raise InputError("diagnostics.diverged")
+for note in fit.design.notes:
+    if note.code == "design.excluded_tests":
+        st.caption(widgets.plain(note))
 scene = workspace.worded((view, spec, shown), lambda: SCENES[view](fit, shown))
+if view == "overview" and "lesson" in state.analysis().view:
+    # The lesson's banner has taken the room, and it is about the charts.
+    scene = replace(scene, above=(), below=scene.above)
 panel.live(lambda _: scene, "diagnostics")

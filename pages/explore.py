@@ -7,7 +7,7 @@ import streamlit as st
 from pages.ui import panel, shell, state, widgets
 from pages.ui.scenes.scene import Scene, limited_table, text
 from pages.ui.widgets import words
-from regress_core.analysis.explore import STATISTICS, correlations, summary
+from regress_core.analysis.explore import STATISTICS, by_strength, correlations, summary
 from regress_core.figures import explore
 from regress_core.figures.chart import Chart
 from regress_core.text import say
@@ -18,7 +18,8 @@ SCREENFUL, MATRIX_COLUMNS, CORRELATED_COLUMNS, SUMMARISED_COLUMNS = 12, 6, 100, 
 
 workspace = state.workspace()
 table, target = workspace.filtered_table, workspace.design.preparation.target
-names = [target, *(name for name in table.kinds if name != target)]
+# The model's strongest features come first, and the columns that it leaves out last.
+names = list(dict.fromkeys([target, *by_strength(workspace.design), *table.kinds]))
 numeric = [name for name in names if table.kinds[name] == "number"]
 
 

@@ -10,6 +10,7 @@ from pages.ui import panel, shell, sources, state, widgets
 from pages.ui.scenes.scene import Scene, text
 from pages.ui.widgets import plain, words
 from regress_core.analysis.contributions import contributions
+from regress_core.analysis.explore import by_strength
 from regress_core.analysis.preview import typical_inputs
 from regress_core.figures.coefficients import contribution_chart
 from regress_core.model import wording
@@ -95,21 +96,26 @@ def whole_file() -> None:
     widgets.table_downloads("predictions", rows)
     added = list(rows.columns[-4:])
     mixed = dict.fromkeys(rows.select_dtypes(object, exclude="str"), "str")
-    st.dataframe(rows.head(PREVIEW_ROWS).astype(mixed), column_order=[*added, *rows.columns[:-4]])
+    st.dataframe(
+        rows.head(PREVIEW_ROWS).astype(mixed),
+        hide_index=True,
+        column_order=[*added, *rows.columns[:-4]],
+    )
     widgets.bullets([*table.notes, say(kind)])
 
 
 def _predicted(raw: bytes, name: str, decimal: str | None) -> tuple[Any, pd.DataFrame]:
-    table = predictor.read(raw, name=name, decimal=decimal)
+    table = predictor.read(raw, name=name, **{"decimal": decimal} if decimal else {})
     return table, predictor.predict(table)
 
 
+asked = predictor.inputs
+if len(asked) > SCREENFUL:
+    asked = list(dict.fromkeys([*(n for n in by_strength(fit.design) if n in asked), *asked]))
 kind = "predict.exact" if fit.ols else "predict.conformal"
 with widgets.row():
     view = widgets.views("predict", ["case", "file"])
-    on_screen = (
-        widgets.page_of("inputs_from", predictor.inputs, SCREENFUL) if view == "case" else ()
-    )
+    on_screen = widgets.page_of("inputs_from", asked, SCREENFUL) if view == "case" else ()
     st.caption(plain(wording.title(fit)))
 
 if view == "case":
@@ -118,7 +124,7 @@ if view == "case":
         ("typical", *predictor.inputs), lambda: typical_inputs(fit.design, predictor.inputs)
     )
     with inputs, widgets.row():
-        typed = {name: field(name, typical[name]) for name in predictor.inputs}
+        typed = {name: field(name, typical[name]) for name in asked}
     with result:
         one_case(typed)
 else:

@@ -12,10 +12,12 @@ from regress_core.design.design import Design
 from regress_core.model.fit import Fit, fit_design
 from regress_core.model.model_file import load
 from regress_core.model.spec import Spec
+from regress_core.model.tuning import knob_of
 from regress_core.notes import InputError, Note
 from regress_core.solvers.registry import SOLVERS, solver_named
 from regress_core.solvers.settings import Settings
 from regress_core.tables.read import as_table
+from regress_core.tables.table import Table
 
 if TYPE_CHECKING:
     from regress_core.analysis.compare import Comparison
@@ -37,17 +39,22 @@ def path(
     table: Any,
     target: str | None = None,
     *,
-    solver: str = "lasso",
+    solver: str | None = None,
     lambdas: Iterable[float] | None = None,
     folds: int | None = None,
     **options: Any,
 ) -> Path:
     """The coefficients at each λ (or number of components), cross-validated if given `folds`."""
+    solver = solver or "lasso"
     spec = _spec(target, {**options, "solver": solver, "folds": folds})
     if not _has_path(solver):
         raise InputError("fit.no_path", solver=solver, known=list(filter(_has_path, SOLVERS)))
     values = None if lambdas is None else _checked_lambdas(lambdas)
-    return path_of(_design(table, spec), spec, values, folds is not None)
+    design = _design(table, spec)
+    most = len(design.blueprint.terms)
+    if values is not None and knob_of(spec).whole and not np.isin(values, range(1, most + 1)).all():
+        raise InputError("fit.bad_components", most=most)
+    return path_of(design, spec, values, folds is not None)
 
 
 def compare(table: Any, target: str | None = None, **options: Any) -> "Comparison":
@@ -80,6 +87,9 @@ def _design(table: Any, spec: Spec) -> Design:
             if "solver" not in spec.model_fields_set:
                 raise InputError("fit.unread_option", **values)
             notes.append(Note("fit.unused_option", **values))
+    if isinstance(table, Table):
+        # With a second handle on the frame, pandas copies it if the caller edits theirs later.
+        table = replace(table, frame=table.frame.copy(deep=False))
     design = build_design(as_table(table), spec.preparation)
     return replace(design, notes=(*design.notes, *notes)) if notes else design
 
@@ -89,7 +99,9 @@ def _checked_lambdas(lambdas: Iterable[float]) -> np.ndarray:
         values = np.array(list(lambdas), dtype=float)
     except (TypeError, ValueError):
         values = np.empty(0)
-    usable = values.ndim == 1 and 0 < len(values) <= MAX_PATH_POINTS
-    if not (usable and np.isfinite(values).all() and (values >= 0).all()):
+    usable = (
+        not isinstance(lambdas, str) and values.ndim == 1 and 0 < len(values) <= MAX_PATH_POINTS
+    )
+    if not (usable and np.isfinite(values).all() and ((values >= 0) & (values <= 1e150)).all()):
         raise InputError("fit.bad_lambdas", limit=MAX_PATH_POINTS)
     return values

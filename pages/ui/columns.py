@@ -100,7 +100,7 @@ def set_aside() -> None:
     )
     st.markdown(f"**{rows}**")
     widgets.bullets(design.notes)
-    if any(note.code == "design.dropped_for_feature" for note in design.notes):
+    if any(note.code.startswith("design.dropped_for_feature") for note in design.notes):
         with widgets.row():
             for how in ("mean", "median"):
                 st.button(

@@ -15,9 +15,8 @@ def draw(page: str) -> None:
     source = state.analysis().source
     with widgets.row(key="context"):
         title = sources.title(source)
-        short = title if len(title) <= TITLE_LENGTH else f"{title[: TITLE_LENGTH - 1]}…"
         chooser = widgets.popover(
-            words("app.table", name=short), "table", icon=":material/upload_file:"
+            words("app.table", name=_short(title)), "table", icon=":material/upload_file:"
         )
         if chooser.open:
             with chooser:
@@ -28,10 +27,14 @@ def draw(page: str) -> None:
         _display_choices()
 
 
+def _short(name: str) -> str:
+    return name if len(name) <= TITLE_LENGTH else f"{name[: TITLE_LENGTH - 1]}…"
+
+
 def _model_choices(design: Design) -> None:
     label = words(
         "app.predicting",
-        target=design.preparation.target[:TITLE_LENGTH],
+        target=_short(design.preparation.target),
         count=len(design.features),
     )
     columns = widgets.popover(label, "columns", icon=":material/target:")
@@ -128,6 +131,8 @@ def _split_and_scaling(design: Design) -> None:
     with widgets.row():
         option(st.number_input, "test_size", min_value=0.0, max_value=1.0, step=0.05, width=150)
         option(st.number_input, "seed", min_value=0, max_value=2**32 - 1, width=150)
+    if state.spec().test_size:
+        st.button(words("app.all_rows"), on_click=lambda: state.update(test_size=0))
     widgets.choice("scale")
     widgets.choice("missing")
     numeric = [n for n, kind in design.table.kinds.items() if kind == "number" and n != spec.target]

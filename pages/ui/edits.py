@@ -21,7 +21,8 @@ def menus() -> None:
     with st.container(border=True):
         st.markdown(f"**{words('term.option.derived')}**")
         for one in spec.derived:
-            _listed(f"{one.name} = {_formula(one.op, one.column, one.amount)}", _drop_column, one)
+            formula = _formula(one.op, one.column, one.amount)
+            _listed(" = ".join(dict.fromkeys([one.name, formula])), _drop_column, one)
         _new_column(table)
         st.caption(words("data.powers_elsewhere"))
     with st.container(border=True):

@@ -114,7 +114,8 @@ def _case_model(fit: Refit) -> dict[str, Any]:
 
 def _case_residuals(fit: Refit) -> dict[str, Any]:
     frame = sample("abalone").frame
-    skews = [(one.inference or {})["skew"] for one in (fit(), fit(log_target=True))]
+    cured = fit(log_target=True, exclude=[frame["height"].idxmax()])
+    skews = [(one.inference or {})["skew"] for one in (fit(), cured)]
     tallest = {"row": str(frame["height"].idxmax()), "height": frame["height"].max()}
     return tallest | {"usual": frame["height"].median(), "skew": skews[0], "log_skew": skews[1]}
 

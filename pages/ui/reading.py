@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.ui import upload, widgets
+from pages.ui import state, upload, widgets
 from pages.ui.widgets import words
 from regress_core.export.link import Source
 from regress_core.tables.options import DELIMITER_NAMES, LAST_HEADER_ROW, ONE_COLUMN, WHITESPACE
@@ -57,7 +57,11 @@ def overrides(source: Source, table: Table | None) -> None:
                 **options,
             )
 
+    current = state.analysis().source
+    # An empty sheet cannot be read, but the sheet in use still lists the others.
+    sheets = table.sheets if table else state.table().sheets if current.key == source.key else ()
     st.markdown(f"**{words('data.how_read')}**")
+    widgets.bullets(table.notes if table else ())
     for code in table.missing_codes if table else ():
         values = {"na_values": (*source.reading.na_values, code)}
         st.button(
@@ -69,8 +73,8 @@ def overrides(source: Source, table: Table | None) -> None:
     delimiters = {mark: say(f"data.delimiter.{name}") for name, mark in DELIMITER_NAMES.items()}
     delimiters |= {name: say(f"data.delimiter.{name}") for name in (WHITESPACE, ONE_COLUMN)}
     with widgets.row(vertical_alignment="bottom"):
-        if table and table.sheets:
-            menu("sheet", {name: name for name in table.sheets})
+        if sheets:
+            menu("sheet", {name: name for name in sheets})
         menu("encoding", {name: name for name in ENCODINGS}, accept_new_options=True)
         menu("delimiter", delimiters, accept_new_options=True)
         menu("decimal", {".": "1.5", ",": "1,5"})
@@ -97,4 +101,3 @@ def overrides(source: Source, table: Table | None) -> None:
         for name in SWITCHES:
             if (value := getattr(used, name)) is not None:
                 control(st.checkbox, name, value)
-    widgets.bullets(table.notes if table else ())

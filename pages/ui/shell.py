@@ -27,7 +27,10 @@ PAGES = (
 HOME = "model"
 SWEEP_SECONDS = 3_600
 NEXT = {"model": "diagnostics", "predict": "share", "lessons": None, "share": None}
-PROJECTOR_STYLE = "html { font-size: 20px !important; }"
+PROJECTOR_STYLE = """html { font-size: 19px !important; }
+.st-key-context > :has([data-testid="stCaptionContainer"]) > * { display: none; }
+.st-key-context { flex-wrap: nowrap !important; overflow-x: auto; padding-bottom: 0.3rem; }
+.st-key-lesson p { font-size: 0.9rem; line-height: 1.3; }"""
 # Streamlit's uploader has no option for its own words.
 UPLOADER_STYLE = """<style>
 [data-testid="stFileUploaderDropzoneInstructions"] { display: none; }

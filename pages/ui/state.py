@@ -66,7 +66,9 @@ def adopt(candidate: Analysis) -> None:
 
 def start_over(fresh: Analysis) -> None:
     """Another table, with the visitor's language and projector mode kept."""
-    view = {"projector": True} if analysis().view.get("projector") else {}
+    # Trying a lesson on another sample is still the lesson, and leaving it restores their work.
+    lasting = ("projector",) if fresh.source.kind == "upload" else ("projector", "lesson")
+    view = {name: value for name, value in analysis().view.items() if name in lasting}
     adopt(fresh.replace(language=analysis().language, view=view | fresh.view))
 
 

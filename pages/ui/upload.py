@@ -41,6 +41,7 @@ def chooser(place: str) -> None:
 def _open_built_in(name: str | None) -> None:
     if name:
         st.session_state.pop("pending", None)
+        st.session_state["popover.table"] = False
         state.start_over(state.built_in(name))
 
 

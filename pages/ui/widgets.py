@@ -102,7 +102,11 @@ def row(**options: Any) -> Any:
 
 def popover(label: str, key: str, **options: Any) -> Any:
     """Its contents run only while it is open."""
-    return st.popover(label, key=f"popover.{key}", on_change="rerun", **options)
+    key = f"popover.{key}"
+    # A new label would make it a new popover, and close it under the visitor's hand.
+    if not st.session_state.get(key) or f"{key}.label" not in st.session_state:
+        st.session_state[f"{key}.label"] = label
+    return st.popover(st.session_state[f"{key}.label"], key=key, on_change="rerun", **options)
 
 
 def expander(label: str, key: str, **options: Any) -> Any:

@@ -133,7 +133,7 @@ def _collinearity(fit: Fit) -> list[Check]:
 def _overfitting(fit: Fit) -> list[Check]:
     if not (test := fit.on_test) or len(test.rows) < 3:
         return []
-    ratio = test.metrics()["rmse"] / fit.on_train.metrics()["rmse"]
+    ratio = fit.metrics["test"]["rmse"] / fit.metrics["train"]["rmse"]
     count = len(test.rows)
     p = f_tail(min(ratio, 1e100) ** 2, count, len(fit.on_train.rows))
     return [_graded("overfitting", ratio > 1.2, p, count, ratio=ratio)]

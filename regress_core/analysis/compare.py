@@ -77,10 +77,7 @@ class Comparison:
             "milliseconds": entry.milliseconds,
         }
         if self.reference:
-            exact = self.reference.slopes.fillna(0.0)
-            gaps = entry.slopes.fillna(0.0).sub(exact, fill_value=0.0)
-            known = entry.slopes.notna().any() and exact.any()
-            row["from_ols"] = np.linalg.norm(gaps) / np.linalg.norm(exact) if known else math.nan
+            row["from_ols"] = _distance(entry, self.reference)
         return row
 
     @property
@@ -127,6 +124,19 @@ class Comparison:
         tables = [self.table.set_index("model"), self.peers.set_index("model")]
         parts = [table.to_string(float_format=number) for table in tables if len(table)]
         return "\n\n".join([*parts, *(f"- {note}" for note in self.notes)])
+
+
+def _distance(entry: Entry, reference: Entry) -> float:
+    """Only along directions that change the fit: redundant terms can be shared out in any way."""
+    if not reference.fit or entry.slopes.isna().all():
+        return math.nan
+    design = reference.fit.offered
+    own, exact = (
+        one.slopes.reindex(design.blueprint.names).fillna(0.0).to_numpy()
+        @ design.problem.quadratic.spectrum.vectors
+        for one in (entry, reference)
+    )
+    return float(np.linalg.norm(own - exact) / np.linalg.norm(exact)) if exact.any() else math.nan
 
 
 def compare_solvers(design: Design, spec: Spec) -> Comparison:

@@ -8,6 +8,7 @@ import pandas as pd
 from regress_core.arrays import Matrix, Vector
 from regress_core.design.blueprint import chunks
 from regress_core.design.cells import as_category, as_numbers
+from regress_core.design.design import Design
 from regress_core.tables.table import Table
 from regress_core.work import checkpoint
 
@@ -95,3 +96,10 @@ def by_level(table: Table, name: str, target: Vector) -> dict[str, Vector]:
     top = sorted(code for code in np.argsort(-counts, kind="stable")[:TOP_LEVELS] if counts[code])
     shares = [5, 25, 50, 75, 95]
     return {labels[code]: np.percentile(target[known & (codes == code)], shares) for code in top}
+
+
+def by_strength(design: Design) -> list[str]:
+    """The features, by how strongly one of their terms goes with the target."""
+    problem, terms = design.problem, design.blueprint.terms
+    strength = np.abs(problem.xy) / np.sqrt(problem.quadratic.diagonal + 1e-300)
+    return list(dict.fromkeys(terms[index].factors[0][0] for index in np.argsort(-strength)))

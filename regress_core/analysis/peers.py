@@ -3,6 +3,7 @@
 import time
 import warnings
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,14 @@ class PeerResult:
 
 
 def estimator(fit: Fit) -> Any:
-    """A solver with no counterpart, such as batch descent, is held to the exact minimum."""
+    """A descent is held to the exact minimum, which is what it should reach."""
     from sklearn import cross_decomposition, decomposition, linear_model, pipeline
 
     settings, solver, intercept = fit.settings, fit.spec.solver, fit.spec.intercept
-    exact = linear_model.LinearRegression(fit_intercept=intercept, tol=0)
+    # Its default tolerance drops small columns, and zero would keep the noise of redundant ones.
+    problem = fit.design.problem
+    singular = len(problem.quadratic.spectrum.values) < len(problem.xy)
+    exact = linear_model.LinearRegression(fit_intercept=intercept, tol=1e-10 if singular else 0)
     if "components" in settings:
         if not intercept or fit.design.weights is not None:
             return None
@@ -41,11 +45,6 @@ def estimator(fit: Fit) -> Any:
             decomposition.PCA(settings["components"], svd_solver="full"), exact
         )
     if not fit.lam:
-        if solver == "sgd" and fit.spec.scale != "none":
-            rate = min(settings["learning_rate"], 0.01)
-            return linear_model.SGDRegressor(
-                penalty=None, fit_intercept=intercept, eta0=rate, random_state=0
-            )
         return exact
     if solver == "ridge":
         return linear_model.Ridge(fit.lam, fit_intercept=intercept)
@@ -68,6 +67,8 @@ def peer_results(fit: Fit) -> list[PeerResult]:
         if "bandwidth" in fit.settings
         else [_sklearn, *([_statsmodels] if fit.ols else [])]
     )
+    # statsmodels switches its warnings back on when it is first imported.
+    import_module("statsmodels.regression.linear_model")
     results = []
     for run in runs:
         checked = evenly(np.arange(len(y)), LOCAL_ROWS if run is _local else CHECKED_ROWS)

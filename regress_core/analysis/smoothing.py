@@ -15,7 +15,7 @@ def smooth(x: Vector, y: Vector) -> tuple[Vector, Vector]:
     """LOWESS without its robust passes, on the means of up to 200 equal slices of the points."""
     finite = evenly(np.flatnonzero(np.isfinite(x) & np.isfinite(y)), SMOOTHED_ROWS)
     order = finite[np.argsort(x[finite])]
-    if len(order) < 8 or x[order[0]] == x[order[-1]]:
+    if len(order) < 8 or np.count_nonzero(np.diff(x[order])) < 3:
         return np.empty(0), np.empty(0)
     starts = np.arange(count := min(BINS, len(order))) * len(order) // count
     sizes = np.diff(starts, append=len(order))

@@ -10,7 +10,6 @@ from regress_core.design.cells import Category, Cells
 from regress_core.design.preparation import Preparation
 from regress_core.design.terms import Factor, Term, terms_for
 from regress_core.lazy import cached_property
-from regress_core.notes import InputError
 
 Rows = Indices | slice
 BLOCK_CELLS, MOST_BLOCK_ROWS = 1 << 20, 32_768
@@ -156,7 +155,8 @@ def _fill(name: str, cells: Cells, train: Indices, how: str) -> float:
     if name in cells.gappy:
         values = values[~np.isnan(values)]
     if not len(values):
-        raise InputError("design.nothing_to_fill_from", column=name)
+        # Filled with anything, the column is a constant, and is treated as one.
+        return 0.0
     return float(values.mean() if how == "mean" else np.median(values))
 
 

@@ -134,6 +134,16 @@ def _complete_rows(
         else:
             code = f"design.filled_with_{choices.missing}"
         notes.append(Note(code, column=name, count=count))
+    if len(many := [note for note in notes if note.code == "design.dropped_for_feature"]) > 3:
+        # The same rows often have gaps in many columns, so these counts do not add up.
+        many.sort(key=lambda note: -note.values["count"])
+        listed = [f"{note.values['column']} ({note.values['count']:,})" for note in many]
+        for role in cells.gappy.intersection(roles):
+            kept &= ~np.isnan(cells.numbers[role])
+        notes[:] = [note for note in notes if note not in many]
+        notes.append(
+            Note("design.dropped_for_features", count=int((lost & kept).sum()), gaps=listed)
+        )
     kept &= ~lost
     if choices.weights:
         weights = cells.numbers[choices.weights]
@@ -153,9 +163,12 @@ def _split(table: Table, choices: Preparation, rows: Indices, notes: list[Note])
         out = table.frame.index.isin(choices.exclude)
         if len(unknown := np.setdiff1d(choices.exclude, table.frame.index[out])):
             raise InputError("design.unknown_rows", rows=[str(row) for row in unknown])
+        tests = int(out[split.test].sum())
         split = HoldOut(split.train[~out[split.train]], split.test[~out[split.test]])
         excluded = [str(row) for row in table.frame.index[out]]
         notes.append(Note("design.excluded", rows=excluded, count=len(excluded)))
+        if tests:
+            notes.append(Note("design.excluded_tests", count=tests))
     if len(split.train) < MIN_TRAINING_ROWS:
         reasons = " ".join(str(note) for note in notes[-5:] if "left_out" not in note.code)
         raise InputError(

@@ -55,6 +55,8 @@ def problem_from(
     spread, means = moments.spread, moments.means
     if not np.isfinite(spread).all():
         raise InputError("design.overflow", term=names[int(np.argmin(np.isfinite(spread)))])
+    if (tiny := (origin != 0) & (np.abs(origin) < 1e-140) & (spread < 1e-280)).any():
+        raise InputError("design.underflow", term=names[int(tiny.argmax())])
     deviation = np.sqrt(spread / moments.weight)
     # 0.1 + 0.2 beside 0.3 is still a constant.
     varies = deviation > EPSILON * np.abs(origin + means)

@@ -64,8 +64,17 @@ def terms_for(
     if not preparation.intercept and (first := next((f for f in features if f in levels), None)):
         # With no intercept to stand for the reference level, it needs a term of its own.
         main[first] = levels[first]
+    present = {frozenset([name]) for name in features} | set(
+        map(frozenset, preparation.interactions)
+    )
+
+    def crossed_forms(name: str, names: tuple[str, ...]) -> Sequence[int | str]:
+        # As in R: with no term for the other columns alone, the reference level needs its own.
+        orphaned = name in levels and frozenset(names) - {name} not in present
+        return levels[name] if orphaned else forms(name, 1)
+
     crossed = {
-        frozenset(names): {name: forms(name, 1) for name in names}
+        frozenset(names): {name: crossed_forms(name, names) for name in names}
         for names in preparation.interactions
     }
     count = sum(map(len, main.values()))

@@ -20,6 +20,8 @@ from regress_core.model.tuning import validation_of
 from regress_core.solvers.registry import solver_named
 from regress_core.text import language, number, say, show
 
+READINGS = 15
+
 
 def report_html(fit: Fit, source: str) -> str:
     design, checks, residual_charts = fit.design, [], []
@@ -30,12 +32,14 @@ def report_html(fit: Fit, source: str) -> str:
     figures = to_json([chart.figure() for chart in (*model_charts, *residual_charts)])
     metrics = {say(f"term.part.{name}"): part for name, part in fit.metrics.items() if part}
     plotly = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
+    table = fit.coefficients
+    strongest = table["scaled_coef"].abs().nlargest(READINGS).index
     return _template().render(
         language=language.get(),
         fit=fit,
         source=source,
         title=wording.title(fit),
-        equation=wording.equation(fit, most=60),
+        equation=wording.equation(fit, most=12),
         columns=design.table.to_dict()["columns"],
         choices=_choices(fit),
         data_notes=[*design.table.notes, *design.notes],
@@ -43,8 +47,11 @@ def report_html(fit: Fit, source: str) -> str:
             f"{name} = {level}" for name, level in wording.reference_levels(design).items()
         ],
         metrics=pd.DataFrame(metrics).T,
-        coefficients=None if np.isnan(fit.solution.coef).all() else fit.coefficients,
-        sentences=wording.sentences(fit),
+        coefficients=None if np.isnan(fit.solution.coef).all() else table[table["coef"] != 0],
+        zeros=int((table["coef"] == 0).sum()),
+        sentences={
+            term: text for term, text in wording.sentences(fit).items() if term in strongest
+        },
         checks=checks,
         model_charts=model_charts,
         residual_charts=residual_charts,

@@ -53,7 +53,7 @@ def label(text: object, most: int = 60) -> str:
 def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **more: Any) -> Layout:
     """`span` is in the data's units, even on a log axis. A fixed span keeps a drag smooth."""
     described: Layout = {
-        "title": {"text": label(title), "standoff": 6},
+        "title": {"text": label(title, 36), "standoff": 6},
         "type": "log" if log else "linear",
         "gridcolor": GRID,
         "zerolinecolor": "rgba(128,128,128,0.55)",

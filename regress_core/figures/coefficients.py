@@ -19,6 +19,7 @@ from regress_core.figures.chart import (
     padded,
     segments,
     stretched,
+    words,
 )
 from regress_core.figures.palette import (
     COLOURS,
@@ -51,8 +52,7 @@ def coefficient_chart(fit: Fit, truth: Callable[[str], float] | None = None) -> 
     design, problem, first = fit.design, fit.design.problem, int(fit.spec.intercept)
     scaled, names = fit.solution.scaled_coef[first:], design.blueprint.names
     sizes = np.sqrt(problem.quadratic.diagonal)
-    # Which terms are shown must not change during a drag, so there it goes by correlation.
-    shown = largest(np.abs(scaled) * sizes if fit.ols else np.abs(problem.xy) / (sizes + 1e-300))
+    shown = largest(np.abs(scaled) * sizes)
     rows, values, styles = np.arange(len(shown)), scaled[shown], term_styles(design)
     if fit.ols:
         half = t_quantile(fit.ols.df_resid) * fit.ols.per_term["scaled_se"][first:][shown]
@@ -60,7 +60,7 @@ def coefficient_chart(fit: Fit, truth: Callable[[str], float] | None = None) -> 
     else:
         ends = 0 * values, values
         plausible = 2.5 * np.sqrt(problem.yy) / np.where(sizes > 0, sizes, np.inf)
-        span = padded(np.clip(problem.least_squares, -plausible, plausible)[shown], 0, share=0.12)
+        span = padded(np.clip(problem.least_squares, -plausible, plausible), 0, share=0.12)
     points = dots(values, rows, [styles[index][0] for index in shown], size=10)
     hover = [f"{label(names[i])}: {number(v)}" for i, v in zip(shown, values, strict=True)]
     moving = [
@@ -72,10 +72,15 @@ def coefficient_chart(fit: Fit, truth: Callable[[str], float] | None = None) -> 
         moving.insert(0, dots(real, rows, MUTED, say("chart.truth"), 15, symbol="diamond-open"))
         moving[0]["marker"]["line"] = {"width": 2}
         span = (-4.0, 5.0)
+    labels = [names[i] for i in shown]
+    if len(shown) < len(names) and not fit.ols:
+        # Which terms are strongest changes during a drag, so their names move with them.
+        for side, position in ((values < 0, "middle right"), (values > 0, "middle left")):
+            beside = [name for name, chosen in zip(labels, side, strict=True) if chosen]
+            moving.append(words(0 * rows[side], rows[side], beside, MUTED, position))
+        labels = [""] * len(shown)
     span = stretched(span, ends) if span else padded(*ends, values, 0)
-    frame = layout(
-        axis(say("term.stat.scaled_coef"), span), names_axis([names[i] for i in shown]), bool(truth)
-    )
+    frame = layout(axis(say("term.stat.scaled_coef"), span), names_axis(labels), bool(truth))
     title = say("chart.title.intervals" if fit.ols else "chart.title.coefficients")
     return Chart("coefficients", title, frame, (), moving, _some_of(len(shown), len(names)))
 

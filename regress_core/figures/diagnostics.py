@@ -95,7 +95,8 @@ def overview(fit: Fit, influence: Influence) -> list[Chart]:
             total,
         ),
     ]
-    return charts + _influence_charts(fit, influence)
+    influential = _influence_charts(fit, influence)
+    return [*charts[:2], *influential[:1], *charts[2:], *influential[1:]]
 
 
 def _quantile_chart(fit: Fit, influence: Influence) -> Chart:

@@ -157,17 +157,18 @@ def validation_chart(
 
 def degree_chart(errors: tuple[Vector, Vector, Vector], plain: Vector, degree: int) -> Chart:
     """`plain` is the training error with no penalty, which fixes the axis."""
-    train, mean, se = errors
+    train, mean = np.sqrt(errors[:2])
+    se, plain = errors[2] / (2 * mean + 1e-300), np.sqrt(plain)
     x = np.arange(1.0, len(train) + 1)
-    high = 3 * plain[0] or 1.0
-    span = max(plain.min() / 1.3, high / 1e4), high
+    high = 2 * plain[0] or 1.0
+    span = max(plain.min() / 1.2, high / 1e4), high
     moving = [
         segments((x, x), (np.maximum(mean - se, span[0] / 10), mean + se), TEST, 1),
         line(x, train, TRAIN, say("term.part.train")),
         line(x, mean, TEST, say("chart.validation")),
         dots([degree] * 2, [train[degree - 1], mean[degree - 1]], [TRAIN, TEST], size=10),
     ]
-    figure = layout(knob_axis("degree", x), axis(say("chart.mse"), span, log=True), True)
+    figure = layout(knob_axis("degree", x), axis(say("term.stat.rmse"), span), True)
     return Chart(
         "degree", say("chart.title.degree"), figure, (), moving, say("chart.degree"), degree
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from regress_core.lazy import cached_property
 from regress_core.model import wording
 from regress_core.model.inference import Inference
 from regress_core.model.intervals import Conformal, Exact
-from regress_core.model.predictor import Predictor, training_ranges
+from regress_core.model.predictor import Predictor, training_ranges, training_reading
 from regress_core.model.residual_shape import residual_shape
 from regress_core.model.results import strict
 from regress_core.model.scores import Scored, evenly, score
@@ -158,27 +157,27 @@ class Fit:
             raise InputError("fit.diverged_cannot_predict")
         design = self.design
         interval: Exact | Conformal
+        typical = design.moments.weight / design.moments.count
         if self.ols:
-            typical = design.moments.weight / design.moments.count
             root, variance = self.ols.covariance_root, self.ols.variance
             interval = Exact(root, variance, self.ols.df_resid, typical)
         else:
-            interval = Conformal.from_residuals([part.residuals for _, part in self.out_of_fold()])
-        reading = design.table.reading
+            residuals = [part.weighted_residuals for _, part in self.out_of_fold()]
+            interval = Conformal.from_residuals(residuals, typical)
         return Predictor(
             spec=self.settled.model_copy(update=design.preparation.__dict__),
             model=self.solution.model,
             interval=interval,
             ranges=training_ranges(design, self.solution.model.blueprint),
             smearing=self.smearing,
-            na_values=reading.na_values if reading else (),
+            reading=training_reading(design, self.solution.model.blueprint),
             coefficients=self.coefficients,
         )
 
     def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
         return self.predictor.predict(rows, **read_options)
 
-    def save(self, path: str | PathLike[str], *, include_rows: bool = False) -> None:
+    def save(self, path: Any, *, include_rows: bool = False) -> None:
         self.predictor.save(path, include_rows=include_rows)
 
     @cached_property
@@ -202,6 +201,8 @@ class Fit:
             notes.append(Note("fit.constant_target", column=self.target))
         if self.design.preparation.log_target and self.solution.model:
             notes.append(Note("fit.log_target", column=self.target, factor=self.smearing))
+        if self.ols and self.ols.robust and self.ols.lone_rows:
+            notes.append(Note("fit.lone_rows", count=self.ols.lone_rows))
         if self.ols and not self.ols.has_constant:
             notes.append(Note("fit.uncentred_r2"))
         if (most := self.solution.affordable_rows) and most < len(self.design.train):

@@ -80,7 +80,15 @@ class Inference:
         """A matrix whose product with its transpose is the working coefficients' covariance."""
         if not self.robust or not self.df_resid:
             return self.fitted.root * math.sqrt(self.variance)
-        meat = np.zeros((self.rank, self.rank))
+        return self._sandwich[0]
+
+    @property
+    def lone_rows(self) -> int:
+        return self._sandwich[1] if self.df_resid else 0
+
+    @cached_property
+    def _sandwich(self) -> tuple[Matrix, int]:
+        meat, lone = np.zeros((self.rank, self.rank)), 0
         for _, terms, residuals in self.whitened(self.design.in_table_order(self.design.train)):
             leverage = np.einsum("ij,ij->j", terms, terms)
             alone = leverage > FULL_LEVERAGE
@@ -88,8 +96,9 @@ class Inference:
             errors = residuals / np.where(alone, 1.0, 1 - leverage)
             terms *= np.where(alone, math.sqrt(self.variance), errors)
             meat += terms @ terms.T
+            lone += int(alone.sum())
         values, vectors = np.linalg.eigh(meat)
-        return self.fitted.root @ (vectors * np.sqrt(np.maximum(values, 0)))
+        return self.fitted.root @ (vectors * np.sqrt(np.maximum(values, 0))), lone
 
     def _scaled(self, raw: Matrix) -> Matrix:
         """Carry rows that belong to the user's terms over to the scaled terms."""
@@ -128,13 +137,11 @@ class Inference:
 
     @cached_property
     def has_constant(self) -> bool:
-        """Also where a category's levels, or a constant column, stand in for the intercept."""
+        """Also where terms add up to a constant, as a category's levels do."""
         if self.intercept:
             return True
-        constant = (self.design.moments.spread[:-1] == 0)[self.fitted.kept].any()
-        blueprint = self.design.blueprint
-        references = {((name, next(iter(levels))),) for name, levels in blueprint.levels.items()}
-        return bool(constant) or any(term.factors in references for term in blueprint.terms)
+        ones = self.fitted.working.moments.sums[0, 1:-1] @ self.fitted.root
+        return bool(ones @ ones > (1 - 1e-12) * self.design.moments.weight)
 
     @cached_property
     def total_squares(self) -> float:

@@ -30,8 +30,7 @@ class Exact:
             if len(root) > terms:
                 spread += root[0][:, None]
             of_line[place] = np.einsum("ij,ij->j", spread, spread)
-        known = self.typical_weight if weights is None else weights
-        weight = np.where(np.greater(known, 0), known, self.typical_weight)
+        weight = _or_typical(weights, self.typical_weight)
         return t_quantile(self.df) * np.sqrt(of_line + self.variance / weight)
 
 
@@ -40,16 +39,20 @@ class Conformal:
     """Any solver: the ⌈0.95(n + 1)⌉-th smallest of n out-of-fold absolute residuals."""
 
     radius: float
+    typical_weight: float
 
     @classmethod
-    def from_residuals(cls, parts: list[Vector]) -> "Conformal":
+    def from_residuals(cls, parts: list[Vector], typical_weight: float) -> "Conformal":
         sizes = np.abs(np.concatenate([np.empty(0), *parts]))
         rank = math.ceil(COVERAGE * (len(sizes) + 1) - 1e-9)
-        return cls(
-            float(np.partition(sizes, rank - 1)[rank - 1]) if rank <= len(sizes) else math.nan
-        )
+        radius = np.partition(sizes, rank - 1)[rank - 1] if rank <= len(sizes) else math.nan
+        return cls(float(radius), typical_weight)
 
     def half_widths(
         self, blueprint: Blueprint, cells: Cells, count: int, weights: Vector | None
     ) -> Vector:
-        return np.full(count, self.radius)
+        return np.full(count, self.radius) / np.sqrt(_or_typical(weights, self.typical_weight))
+
+
+def _or_typical(weights: Vector | None, typical: float) -> Vector:
+    return np.asarray(typical) if weights is None else np.where(weights > 0, weights, typical)

@@ -1,5 +1,6 @@
 """The model file: versioned JSON that holds what prediction needs, and no rows."""
 
+import io
 import json
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,7 @@ from regress_core.model.spec import Spec
 from regress_core.notes import InputError
 from regress_core.solvers.lwr import Local
 from regress_core.solvers.solver import Linear, Model
+from regress_core.tables.options import ReadOptions
 
 FORMAT, VERSION = "regress-lab-model", 1
 
@@ -38,7 +40,8 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
             else _fields(model, "level", "coef")
         ),
         "interval": vars(interval),
-        **_fields(predictor, "ranges", "smearing", "na_values"),
+        **_fields(predictor, "ranges", "smearing"),
+        "reading": _fields(predictor.reading, "na_values", "decimal", "day_first", "kinds"),
     }
     return json.dumps(strict(content), ensure_ascii=False, allow_nan=False)
 
@@ -47,10 +50,13 @@ def _fields(source: Any, *names: str) -> dict[str, Any]:
     return {name: getattr(source, name) for name in names}
 
 
-def save(predictor: Predictor, path: str | PathLike[str], *, include_rows: bool = False) -> None:
+def save(predictor: Predictor, path: Any, *, include_rows: bool = False) -> None:
     text = dumps(predictor, include_rows=include_rows)
     try:
-        Path(path).write_text(text, encoding="utf-8")
+        if hasattr(path, "write"):
+            path.write(text if isinstance(path, io.TextIOBase) else text.encode())
+        else:
+            Path(path).write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError("fit.cannot_write", path=str(path), reason=error.strerror) from None
 
@@ -78,7 +84,7 @@ def _predictor(content: dict[str, Any]) -> Predictor:
     spec, blueprint = Spec.of(**content["spec"]), _blueprint(content["blueprint"])
     interval: Exact | Conformal
     if "radius" in (stored := content["interval"]):
-        interval = Conformal(float(_array(stored["radius"])))
+        interval = Conformal(float(_array(stored["radius"])), float(stored["typical_weight"]))
     else:
         size = len(blueprint.terms) + spec.intercept
         root, variance = _array(stored["covariance_root"], size, size), _array(stored["variance"])
@@ -92,7 +98,7 @@ def _predictor(content: dict[str, Any]) -> Predictor:
         interval=interval,
         ranges={name: (low, high) for name, (low, high) in ranges.items()},
         smearing=float(content["smearing"]),
-        na_values=tuple(map(str, content["na_values"])),
+        reading=ReadOptions.of(**content["reading"]),
         coefficients=coefficients.rename_axis("term"),
     )
 

@@ -1,7 +1,7 @@
 """Predicting new rows from what a fit taught, with an interval and a warning for each."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from regress_core.model.results import strict
 from regress_core.model.spec import Spec
 from regress_core.notes import InputError
 from regress_core.solvers.solver import Model
-from regress_core.tables.read import as_table, read_table
+from regress_core.tables.options import ReadOptions
+from regress_core.tables.read import as_table
 from regress_core.tables.table import Table
 from regress_core.text import say
 
@@ -34,16 +35,27 @@ def training_ranges(design: Design, blueprint: Blueprint) -> dict[str, tuple[flo
     return ranges
 
 
+def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
+    used, kinds = design.table.reading or ReadOptions(), design.table.kinds
+    inputs = lineage(blueprint.features, design.preparation.derived)
+    return ReadOptions.model_construct(
+        na_values=used.na_values,
+        decimal=used.decimal,
+        day_first=used.day_first,
+        kinds={name: kind for name, kind in kinds.items() if name in inputs},
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """All that a model file holds. `na_values` are the gap codes of the training file."""
+    """All that a model file holds. `reading` says how the training table's inputs were read."""
 
     spec: Spec
     model: Model
     interval: Exact | Conformal
     ranges: dict[str, tuple[float, float]]
     smearing: float
-    na_values: tuple[str, ...]
+    reading: ReadOptions
     coefficients: pd.DataFrame
 
     @property
@@ -55,15 +67,44 @@ class Predictor:
         return [name for name in dict.fromkeys(sources) if name in needed]
 
     def read(self, source: Any, **options: Any) -> Table:
-        """A file of new rows. Each is a case to predict, even one that looks like a total."""
-        return read_table(source, **{"keep_totals": True} | options)
+        """New rows, with whatever they leave open settled as the training table settled it."""
+        if not isinstance(source, pd.DataFrame):
+            if hasattr(source, "read"):
+                source = content.encode() if isinstance(content := source.read(), str) else content
+            # Each row is a case to predict, even one that looks like a total.
+            options = {"keep_totals": True} | options
+        table = self._read(source, options)
+        settled: dict[str, Any] = {}
+        if kinds := self._misread_kinds(table):
+            settled["kinds"] = kinds | options.get("kinds", {})
+        unsure = any(note.code == "read.date_order_guessed" for note in table.notes)
+        if unsure and self.reading.day_first is not None:
+            settled["day_first"] = self.reading.day_first
+        return self._read(source, options | settled) if settled else table
+
+    def _read(self, source: Any, options: dict[str, Any]) -> Table:
+        try:
+            return as_table(source, **options)
+        except InputError as error:
+            if error.note.values.get("option") != "decimal" or not self.reading.decimal:
+                raise
+        return as_table(source, **options | {"decimal": self.reading.decimal})
+
+    def _misread_kinds(self, table: Table) -> dict[str, str]:
+        """A few rows can look like another kind: the level "1.10" alone passes for a number."""
+        kinds = {}
+        for name, wanted in self.reading.kinds.items():
+            with suppress(InputError):
+                if table.kinds[found := column_named(name, table.kinds)] != wanted:
+                    kinds[found] = str(wanted)
+        return kinds
 
     def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
         """Every row and column of `rows`, then `prediction`, `low`, `high` and `flag`."""
+        table = rows if isinstance(rows, Table) else self.read(rows, **read_options)
         if isinstance(rows, pd.DataFrame):
-            table, result = as_table(rows), rows.copy(deep=False)
+            result = rows.copy(deep=False)
         else:
-            table = rows if isinstance(rows, Table) else self.read(rows, **read_options)
             result = _with_strays(table).reset_index(drop=True)
         # A table of share prices has a "low" and a "high" of its own.
         result.columns = pd.Index(_clear_of_added(list(result.columns)))
@@ -100,15 +141,17 @@ class Predictor:
         return cells_of(Table(frame), blueprint.features, blueprint.levels)
 
     def _without_codes(self, column: pd.Series) -> pd.Series:
-        if not self.na_values:
+        if not self.reading.na_values:
             return column
-        codes = pd.Series(self.na_values)
+        codes = pd.Series(self.reading.na_values)
         numeric = column.dtype.kind in "fiu"
         return column.mask(column.isin(as_numbers(codes) if numeric else codes))
 
     def _weights(self, table: Table) -> np.ndarray | None:
-        name = self.spec.weights
-        return as_numbers(table.frame[name]) if name in table.kinds else None
+        with suppress(InputError):
+            if self.spec.weights:
+                return as_numbers(table.frame[column_named(self.spec.weights, table.kinds)])
+        return None
 
     def _flags(self, cells: Cells, count: int) -> tuple[np.ndarray, Mask]:
         """Each row's warnings, and which rows cannot be predicted."""
@@ -130,7 +173,7 @@ class Predictor:
             _add_flag(flags, strangers & ~gaps, say("fit.flag.unseen", column=name))
         return flags, unusable
 
-    def save(self, path: str | PathLike[str], *, include_rows: bool = False) -> None:
+    def save(self, path: Any, *, include_rows: bool = False) -> None:
         from regress_core.model.model_file import save
 
         save(self, path, include_rows=include_rows)

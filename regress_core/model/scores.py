@@ -43,7 +43,7 @@ class Scored:
         varies = self.actual.min() < self.actual.max()
         spread = self.average((self.actual - self.average(self.actual)) ** 2)
         return {
-            "r2": 1 - error / spread if varies else math.nan,
+            "r2": 1 - error / spread if varies and spread else math.nan,
             "mae": self.average(np.abs(residuals)),
             "rmse": math.sqrt(error),
         }

@@ -28,7 +28,8 @@ class Validation:
 
     @cached_property
     def se(self) -> Vector:
-        return self.errors.std(axis=0, ddof=1) / np.sqrt(len(self.errors))
+        unit = np.where(self.mean > 0, self.mean, 1.0)
+        return unit * (self.errors / unit).std(axis=0, ddof=1) / np.sqrt(len(self.errors))
 
     @cached_property
     def best(self) -> float:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from regress_core.design.design import Design
 from regress_core.design.terms import Term
+from regress_core.model.residual_shape import durbin_watson
 from regress_core.model.selection import THRESHOLD
 from regress_core.text import number, p_value, say
 
@@ -127,5 +128,8 @@ def summary(fit: "Fit") -> str:
     if fit.inference:
         figures = {say(f"term.stat.{name}"): value for name, value in fit.inference.items()}
         parts.append(printed(pd.DataFrame({"": figures})).lstrip(" \n"))
+    if fit.inference and fit.spec.test_size and (train := fit.on_train).residuals.any():
+        in_order = train.weighted_residuals[train.rows.argsort()]
+        parts.append(say("fit.shuffled_order", value=durbin_watson(in_order)))
     parts.append("\n".join(f"- {note}" for note in (*fit.design.table.notes, *fit.notes)))
     return "\n\n".join(filter(None, parts))

@@ -45,6 +45,6 @@ def _compiled_prefetch(rows: Any, row: Any) -> Any:
     def each_cache_line(rows: Any, row: Any) -> None:
         start = numba.intp(rows.ctypes.data) + row * rows.strides[0]
         for offset in range(0, rows.strides[0] + 56, 64):
-            _prefetch_at(start + offset)
+            _prefetch_at(start + offset)  # type: ignore[call-arg]
 
     return each_cache_line

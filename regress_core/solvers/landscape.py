@@ -57,7 +57,7 @@ class Landscape:
     def yardstick(self) -> float:
         """What a gap to the minimum is measured against; above zero even for a perfect fit."""
         start = float(self.gaps(np.zeros((1, len(self.minimum))))[0])
-        return self.lowest + 1e-7 * self.variance + 1e-15 * start or 1.0
+        return self.lowest + (1e-7 * self.variance or 1e-15 * start) + 1e-22 * start or 1.0
 
     def gaps(self, points: Matrix) -> Vector:
         """How far above the minimum each row of `points` lies."""

@@ -82,8 +82,19 @@ class Local:
         for start in range(0, len(complete), step):
             checkpoint()
             chosen = complete[start : start + step]
-            predictions[chosen] = _local_fits(self._sums(queries[chosen]), queries[chosen])
+            sums = self._sums(queries[chosen])
+            predictions[chosen] = _local_fits(sums, queries[chosen])
+            squares = np.einsum("ijj->i", sums[:, 1:-1, 1:-1]) * sums[:, 0, 0]
+            for row in chosen[np.square(sums[:, 0, 1:-1]).sum(axis=1) > (1 - 1e-5) * squares]:
+                predictions[row] = self._close_up(queries[row])
         return predictions + self.level
+
+    def _close_up(self, query: Vector) -> float:
+        """Where the rows that count lie close together, sum about the nearest to keep digits."""
+        weights = self.row_weights(query[None])[0]
+        nearest = self.points[1:-1, weights.argmax()]
+        lines = (self.points - np.r_[0.0, nearest, 0.0][:, None]) * np.sqrt(weights)
+        return float(_local_fits((lines @ lines.T)[None], (query - nearest)[None])[0])
 
     def line_at(self, query: Vector, others: Matrix) -> Vector:
         """What the straight fit made at `query` predicts at `others`."""

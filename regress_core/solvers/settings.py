@@ -15,7 +15,7 @@ GRID_POINTS = 100
 
 class Settings(Options):
     solver: str = "ols"
-    lam: Literal["cv", "cv-1se"] | Annotated[float, Field(ge=0)] = "cv"
+    lam: Literal["cv", "cv-1se"] | Annotated[float, Field(ge=0, le=1e150)] = "cv"
     l1_ratio: float = Field(default=0.5, ge=0, le=1)
     algorithm: Literal["auto", "lars", "cd", "ista", "fista"] = "auto"
     folds: int = Field(default=10, ge=2, le=MAX_FOLDS)
@@ -27,7 +27,7 @@ class Settings(Options):
     schedule: Literal["auto", "constant", "decay"] = "auto"
     sampling: Literal["shuffle", "replace"] = "shuffle"
     components: int | None = Field(default=None, ge=1)
-    bandwidth: float | None = Field(default=None, gt=0)
+    bandwidth: float | None = Field(default=None, ge=1e-100, le=1e100)
     cov: Literal["classical", "hc3"] = "classical"
     select: Literal["backward"] | None = None
 

@@ -41,7 +41,7 @@ class ReadOptions(Options):
     """Keep comments, footnotes, repeats of the header and a second table as rows of data."""
     value_labels: bool | None = None
     """Whether fully labelled Stata and SPSS codes are replaced by their labels."""
-    kinds: Annotated[dict[Name, Kind], Field(max_length=2000)] = Field(default_factory=dict)
+    kinds: Annotated[dict[Name, Kind], Field(max_length=20_000)] = Field(default_factory=dict)
 
     @field_validator("delimiter")
     @classmethod

@@ -110,3 +110,11 @@ def test_names_and_cells_stay_text_on_every_page_and_in_the_report(visit, tmp_pa
     expect(page.locator(".plot .cartesianlayer")).to_have_count(7)
     expect(page.locator("img, a[href], svg a")).to_have_count(0)
     assert all(name in page.locator("body").inner_text() for name in HOSTILE)
+
+
+def test_the_features_stay_open_while_they_are_changed(visit):
+    visitor = visit("model").press("Predict age from 8 features")
+    for name in ("length", "height"):
+        visitor.press(f"Remove {name}")
+    visitor.page.keyboard.press("Escape")
+    visitor.rest().sees("Predict age from 6 features")

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 AT_REST = """() => document.querySelector('[data-test-script-state=notRunning]')
     && document.querySelector('.st-key-context')
@@ -16,7 +16,7 @@ class Visitor:
     def __init__(self, browser, **options):
         options.setdefault("viewport", {"width": 1366, "height": 768})
         self.page, self.faults = browser.new_context(**options).new_page(), []
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(40_000)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._stray)
 

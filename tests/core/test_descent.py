@@ -72,6 +72,7 @@ def ordinary_tables():
         {"target": "y", "categorical": "g"},
     )
     yield "large target", numbers().assign(y=lambda f: 1e4 * f["y"] + 1e7), {"target": "y"}
+    yield "offset target", numbers().assign(y=lambda f: f["y"] + 1e9), {"target": "y"}
     yield "no noise", numbers(noise=0), {"target": "y"}
     yield "constant target", numbers().assign(y=3.0), {"target": "y"}
     yield "duplicate", numbers().assign(twin=lambda f: f["x0"]), {"target": "y"}

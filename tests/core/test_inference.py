@@ -139,3 +139,29 @@ def test_a_level_seen_once_leaves_robust_errors_finite():
     without = rc.fit(frame[1:], "y", features=FEATURES, cov="hc3", test_size=0)
     assert fit.coefficients["se"].notna().all()
     assert fit.coefficients["se"]["x0"] == pytest.approx(without.coefficients["se"]["x0"])
+
+
+@pytest.mark.parametrize("reference", ["a", "b"])
+def test_an_interaction_without_its_main_effect_has_a_slope_for_every_level(reference):
+    frame = mixed()
+    fit = rc.fit(
+        frame,
+        "y",
+        features=["g"],
+        interactions=[["x0", "g"]],
+        reference={"g": reference},
+        test_size=0,
+    )
+    assert fit.inference["r2"] == pytest.approx(smf.ols("y ~ g + x0:g", frame).fit().rsquared)
+
+
+def test_dummy_columns_that_add_up_to_one_count_as_an_intercept():
+    frame = mixed()
+    x = pd.get_dummies(frame["g"], dtype=float).join(frame["x0"])
+    ours, theirs = (
+        rc.fit(x.join(frame["y"]), "y", intercept=False, test_size=0),
+        sm.OLS(frame["y"], x).fit(),
+    )
+    assert (ours.inference["r2"], ours.inference["f"]) == pytest.approx(
+        (theirs.rsquared, theirs.fvalue)
+    )

@@ -221,3 +221,17 @@ def test_the_default_range_of_lambda_reaches_a_good_fit_in_any_units(solver, uni
     frame = numbers(300, noise=0.3).assign(y=lambda f: unit * f["y"], x1=lambda f: f["x1"] * 1e4)
     best = rc.fit(frame, "y").metrics["train"]["r2"]
     assert rc.fit(frame, "y", solver=solver, scale=scale).metrics["train"]["r2"] > best - 0.005
+
+
+def test_local_regression_keeps_its_slopes_in_far_apart_clusters():
+    within = np.linspace(0, 1, 50)
+    frame = pd.DataFrame({"x": np.append(within, 1e6 + within), "y": np.tile(10 * within, 2)})
+    fit = rc.fit(frame, "y", solver="lwr", bandwidth=1, scale="none", test_size=0)
+    np.testing.assert_allclose(fit.on_train.predicted, frame["y"], atol=1e-6)
+
+
+@pytest.mark.parametrize("solver", ["pcr", "pls"])
+def test_every_component_gives_ols_even_on_powers_of_years(solver):
+    frame = pd.DataFrame({"x": np.arange(1990, 2021), "y": (np.arange(31) - 15.0) ** 4})
+    fit = rc.fit(frame, "y", solver=solver, degree=4, components=4, test_size=0)
+    assert fit.metrics["train"]["r2"] == pytest.approx(1)

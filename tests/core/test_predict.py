@@ -1,5 +1,6 @@
 """Predicting new rows, and the model file."""
 
+import io
 import json
 from pathlib import Path
 
@@ -102,3 +103,42 @@ def test_a_spoilt_model_file_is_refused(spoil, words):
     spoil(model := json.loads(FIXTURE.read_text()))
     with pytest.raises(rc.InputError, match=words):
         rc.load(json.dumps(model).encode())
+
+
+def test_new_rows_are_read_as_the_training_rows_were():
+    lines = [
+        f"{day:%d/%m/%Y};{['1.10', '1.1', 'x'][n % 3]};{n * n % 7},5;{n + 100 * (n % 3)}"
+        for n, day in enumerate(pd.date_range("2020-01-01", periods=90))
+    ]
+    table = rc.read_table("\n".join(["day;k;x;y", *lines]).encode())
+    saved = io.BytesIO()
+    rc.fit(table, "y", features=["day", "k", "x"], test_size=0).save(saved)
+    model = rc.load(saved.getvalue())
+    for rows in (
+        b"day\tk\tx\n04/03/2020\t1.10\t1,250\n",
+        pd.DataFrame({"day": ["04/03/2020"], "k": "1.10", "x": 1}),
+    ):
+        result = model.predict(rows)
+        assert (result["prediction"][0], result["flag"][0]) == (pytest.approx(63), "")
+    spoilt = model.predict(
+        b"day,k,x\n" + b"".join(b"13/01/2020,x,%s\n" % x for x in (b"1", b"a", b"b", b"c"))
+    )
+    assert spoilt["prediction"].tolist() == pytest.approx(
+        [212, np.nan, np.nan, np.nan], nan_ok=True
+    )
+
+
+def test_conformal_intervals_follow_the_weights():
+    random, weights = np.random.default_rng(0), np.resize([1.0, 100.0], 4_000)
+    frame = pd.DataFrame({"x": random.normal(size=4_000), "w": weights})
+    frame["y"] = frame["x"] + random.normal(size=4_000) / np.sqrt(weights)
+    rows = rc.fit(frame, "y", solver="ridge", weights="w").predict(frame.rename(columns={"w": "W"}))
+    covered = rows["y"].between(rows["low"], rows["high"]).groupby(weights).mean()
+    assert covered.tolist() == pytest.approx([0.95, 0.95], abs=0.015)
+
+
+def test_editing_a_table_after_a_fit_leaves_the_fit_alone():
+    table = rc.sample("auto")
+    fit, expected = rc.fit(table, "mpg"), rc.fit(table, "mpg").metrics
+    table.frame.loc[:, "mpg"] = 0.0
+    assert fit.metrics == expected

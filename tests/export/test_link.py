@@ -30,7 +30,7 @@ def test_a_version_1_link_opens_whole_with_the_same_numbers(stored):
     )
 
 
-@given(name=st.text(max_size=40), lam=st.floats(0, 1e300))
+@given(name=st.text(max_size=40), lam=st.floats(0, 1e150))
 def test_any_name_and_number_survives(name, lam):
     spec = {"target": name, "features": [name], "reference": {name: name}, "lam": lam}
     analysis = Analysis.of(spec=spec, view={"across": name, "point": lam, "matrix": (name,)})

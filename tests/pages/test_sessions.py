@@ -146,3 +146,15 @@ def test_what_the_lessons_say_about_their_numbers_is_true():
     assert found["case_explore"]["r"] == pytest.approx(np.triu(correlations, 1).max())
     assert abs(found["case_residuals"]["log_skew"]) < found["case_residuals"]["skew"] / 2
     assert found["case_residuals"]["row"] in panel(opened("diagnostics", token()))["text"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda f: f.assign(x0=f["x0"].mask(f.index % 9 == 0, -999)), "may stand for a gap"),
+        (lambda f: f.assign(x0=f["x0"].mask(f.index % 4 == 0)), "Gaps cost 30 of the 120 rows"),
+        (lambda f: f.assign(x0=np.exp(f["y"])), "target in disguise"),
+    ],
+)
+def test_the_model_page_warns_of_what_would_mislead(spoil, words):
+    assert words in panel(turned(uploaded(spoil(numbers()).round(5)), "model"))["text"]

@@ -40,7 +40,11 @@ def fit_scene(moment: Moment) -> Scene:
         charts = [*charts[:1], residuals.curve_chart(preview, curved[0])]
     elif len(charts) < 2:
         charts.append(residuals.actual_chart(preview))
-    side = [*readouts.metrics(fit, moment.settled), *readouts.notes(fit, moment.settled)]
+    side = [
+        *readouts.metrics(fit, moment.settled),
+        *readouts.cautions(fit, moment.settled),
+        *readouts.notes(fit, moment.settled),
+    ]
     return Scene(
         charts=[*charts, residuals.residual_chart(preview)],
         sliders=controls,

@@ -3,15 +3,24 @@
 import numpy as np
 
 from pages.ui.scenes.scene import Block, Tone, statistic, statistics_table, table, text
+from regress_core.analysis.cautions import cautions_about
 from regress_core.analysis.preview import quick_metrics
 from regress_core.figures.coefficients import largest
 from regress_core.figures.palette import term_styles
 from regress_core.model import wording
 from regress_core.model.fit import Fit
+from regress_core.notes import Note
 from regress_core.text import say
 
 NAMED_SURVIVORS, SHOWN_NOTES = 24, 4
-CALM = ("fit.tuned", "fit.log_target", "fit.uncentred_r2", "fit.scored_on_sample")
+REDUNDANT = ("fit.redundant", "fit.constant_term")
+CALM = (
+    "model.redundant",
+    "fit.tuned",
+    "fit.log_target",
+    "fit.uncentred_r2",
+    "fit.scored_on_sample",
+)
 
 
 def metrics(fit: Fit, settled: bool) -> list[Block]:
@@ -31,6 +40,9 @@ def notes(fit: Fit, settled: bool) -> list[Block]:
     found = (
         fit.model_notes if settled or not fit.design.preparation.log_target else fit.solution.notes
     )
+    if len(twins := [note for note in found if note.code in REDUNDANT]) > 1:
+        merged = Note("model.redundant", terms=[note.values["term"] for note in twins])
+        found = (*(note for note in found if note not in twins), merged)
     alarm: Tone = "error" if fit.status == "diverged" else "warning"
     blocks = [text(note, "quiet" if note.code.startswith(CALM) else alarm) for note in found]
     if fit.status == "converged" and (history := fit.solution.history):
@@ -39,6 +51,11 @@ def notes(fit: Fit, settled: bool) -> list[Block]:
         rest = len(blocks) - SHOWN_NOTES + 1
         return [*blocks[: SHOWN_NOTES - 1], text(say("model.more_notes", count=rest))]
     return blocks
+
+
+def cautions(fit: Fit, settled: bool) -> list[Block]:
+    found = cautions_about(fit.offered, quick_metrics(fit, settled))
+    return [text(note, "warning") for note in found]
 
 
 def rows_used(fit: Fit) -> list[Block]:
@@ -72,4 +89,9 @@ def survivors(fit: Fit) -> list[Block]:
 def coefficients(fit: Fit) -> list[Block]:
     if np.isnan(fit.solution.coef).all():
         return []
-    return statistics_table(fit.coefficients.drop(columns="scaled_se", errors="ignore"), "term")
+    frame = fit.coefficients.drop(columns="scaled_se", errors="ignore")
+    zeros = int((frame["coef"] == 0).sum()) if len(frame) > NAMED_SURVIVORS else 0
+    if not zeros:
+        return statistics_table(frame, "term")
+    listed = statistics_table(frame[frame["coef"] != 0], "term")
+    return [*listed, text(say("model.zeros", count=zeros))]

@@ -1,0 +1,43 @@
+"""What a newcomer should hear before trusting a fit's scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress_core.design.design import Design
+from regress_core.model.scores import evenly
+from regress_core.notes import Note
+
+LOST_SHARE, R2_DROP, RANKED_ROWS, FEWEST_RANKED = 0.1, 0.25, 300, 30
+
+
+def cautions_about(design: Design, metrics: dict[str, Any]) -> list[Note]:
+    found = list(design.remembered("cautions", lambda: tuple(_about_the_data(design))))
+    if (test := metrics["test"]) and metrics["train"]["r2"] - test["r2"] > R2_DROP:
+        found.append(Note("model.caution.overfitted"))
+    return found
+
+
+def _about_the_data(design: Design) -> list[Note]:
+    found, rows = [], len(design.target)
+    if codes := design.table.missing_codes:
+        found.append(Note("model.caution.codes", codes=codes))
+    fillable = any(note.code.startswith("design.dropped_for_feature") for note in design.notes)
+    if fillable and len(design.usable) < (1 - LOST_SHARE) * rows:
+        found.append(Note("model.caution.lost", count=rows - len(design.usable), total=rows))
+    if len(design.features) > 1 and (twin := _target_in_disguise(design)):
+        found.append(Note("model.caution.twin", column=twin))
+    return found
+
+
+def _target_in_disguise(design: Design) -> str | None:
+    """A feature that ranks the rows just as the target does, as its logarithm would."""
+    rows = evenly(design.train, RANKED_ROWS)
+    names = [name for name in design.features if name in design.cells.numbers]
+    if len(rows) < FEWEST_RANKED or not names or np.ptp(design.target[rows]) == 0:
+        return None
+    values = np.column_stack([design.target[rows], *(design.cells.numbers[n][rows] for n in names)])
+    ranks = pd.DataFrame(values).rank().to_numpy()
+    same = (ranks[:, 1:] == ranks[:, :1]).all(axis=0)
+    return names[int(same.argmax())] if same.any() else None
