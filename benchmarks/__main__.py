@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("solvers", "features", "reading", "live", "load")
+NAMES = ("accuracy", "solvers", "features", "reading", "live", "load")
 
 for name in sys.argv[1:] or NAMES:
     if name not in (*NAMES, "soak"):

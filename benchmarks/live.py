@@ -22,7 +22,7 @@ BASELINE = (
     "run",
     str(Path(__file__).with_name("baseline_app.py")),
 )
-CLICKS, DRAG_SECONDS = 9, 3.0
+CLICKS, DRAG_SECONDS = 7, 2.5
 # Each app's `shown` says what its charts show now, or null while they disagree.
 OURS = """() => document.querySelector('.rl-chart .main-svg')
   && document.querySelector('.rl-panel').dataset.answers"""

@@ -63,8 +63,8 @@ def _with_plain_target(choices: Preparation) -> Preparation:
 
 
 def _check_roles(table: Table, choices: Preparation) -> None:
-    if not len(table.frame):
-        raise InputError("design.too_few_rows", train=0, total=0, reasons="")
+    if (rows := len(table.frame)) < MIN_TRAINING_ROWS:
+        raise InputError("design.too_few_rows", train=rows, total=rows, reasons="")
     worded = categorical_columns(table, choices)
     numeric = [
         name for name, kind in table.kinds.items() if kind == "number" and name not in worded

@@ -8,6 +8,8 @@ from regress_core.arrays import Matrix, Vector
 from regress_core.design.problem import Problem
 from regress_core.solvers.kernel import kernel
 
+POLISH_STEPS = 25
+
 
 def iterates(problem: Problem, l1: float, l2: float) -> Iterator[Vector]:
     """The coefficients after each sweep through the terms."""
@@ -37,6 +39,7 @@ def _warm_path(
         for _ in range(sweeps):
             if _sweep(gram, coefs[point], correlations, l1[point], l2[point]) <= small:
                 break
+            _polish(gram, coefs[point], correlations, l1[point], l2[point], small)
 
 
 @kernel
@@ -56,3 +59,43 @@ def _sweep(gram: Matrix, coef: Vector, correlations: Vector, l1: float, l2: floa
                 correlations[other] -= change * row[other]
             largest = max(largest, size * change * change)
     return largest
+
+
+@kernel
+def _polish(
+    gram: Matrix, coef: Vector, correlations: Vector, l1: float, l2: float, small: float
+) -> None:
+    """Conjugate gradients on the terms in use, until one would change sign. Sweeps alone crawl
+    when terms are correlated."""
+    size = len(coef)
+    direction, image, before = np.zeros(size), np.zeros(size), np.inf
+    for _ in range(POLISH_STEPS):
+        left = 0.0
+        for j in range(size):
+            image[j] = 0.0
+            if coef[j] != 0:
+                slope = correlations[j] - l2 * coef[j] - (l1 if coef[j] > 0 else -l1)
+                image[j] = slope / (gram[j, j] + l2)
+                left += slope * image[j]
+        if left <= small / 100:
+            return
+        for j in range(size):
+            direction[j], image[j] = image[j] + left / before * direction[j], 0.0
+        for j in range(size):
+            if direction[j] != 0:
+                row, along = gram[j], direction[j]
+                for other in range(size):
+                    image[other] += along * row[other]
+        curvature = 0.0
+        for j in range(size):
+            curvature += direction[j] * (image[j] + l2 * direction[j])
+        length = whole = left / curvature
+        for j in range(size):
+            if coef[j] * direction[j] < 0:
+                length = min(length, -coef[j] / direction[j])
+        for j in range(size):
+            coef[j] += length * direction[j]
+            correlations[j] -= length * image[j]
+        if length != whole:
+            return
+        before = left

@@ -17,7 +17,7 @@ from regress_core.work import checkpoint, refuse_too_many_steps
 
 # How far from its optimality conditions a result may be, as a correlation with the target.
 OPTIMAL = 1e-9
-WARM_SWEEPS = 60
+WARM_SWEEPS = 12
 ITERATION_WORK, STEP_OVERHEAD = 4e9, 30_000
 
 
