@@ -58,7 +58,7 @@ def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **m
         "gridcolor": GRID,
         "zerolinecolor": "rgba(128,128,128,0.55)",
         "automargin": True,
-        "exponentformat": "e" if log else "SI",
+        "exponentformat": "e" if log else "B",
         "minexponent": 4 if log else 5,
     }
     if span is not None:

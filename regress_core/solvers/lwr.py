@@ -104,7 +104,11 @@ class Local:
     def _sums(self, queries: Matrix) -> Matrix:
         weights, (size, rows) = self.row_weights(queries), self.points.shape
         if size * size * rows >= 8 * BLOCK:
-            return np.array([(b := self.points * root) @ b.T for root in np.sqrt(weights)])
+            sums = np.empty((len(queries), size, size))
+            for out, root in zip(sums, np.sqrt(weights), strict=True):
+                checkpoint()
+                np.matmul(lines := self.points * root, lines.T, out=out)
+            return sums
         products, place = self._pairs()
         return (weights @ products.T)[:, place]
 

@@ -11,6 +11,7 @@ AT_REST = """() => document.querySelector('[data-test-script-state=notRunning]')
     && document.querySelector('.st-key-context')
     && [...document.querySelectorAll('.st-key-body [data-testid^=stBidiComponent]')]
         .every(host => host.querySelector('.rl-panel[data-answers]'))
+    && !document.querySelector('[data-testid=stSkeleton]')
     && !document.querySelector('.rl-stage:not([hidden]) > .rl-plot:empty')
     && !document.querySelector('.rl-panel[aria-busy], [data-painted], [data-stale=true]')"""
 
