@@ -34,7 +34,9 @@ def preview() -> None:
     if source.kind == "sample":
         st.caption(words(f"data.credit.{source.name}"))
     st.dataframe(
-        table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].rename_axis(say("chart.row")), height=220, placeholder="–"
+        table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].rename_axis(say("chart.row")),
+        height=220,
+        placeholder="–",
     )
     if rows > PREVIEW_ROWS or count > PREVIEW_COLUMNS:
         st.caption(

@@ -98,7 +98,8 @@ def whole_file() -> None:
     mixed = dict.fromkeys(rows.select_dtypes(object, exclude="str"), "str")
     st.dataframe(
         rows.head(PREVIEW_ROWS).astype(mixed),
-        hide_index=True, placeholder="–",
+        hide_index=True,
+        placeholder="–",
         column_order=[*added, *rows.columns[:-4]],
     )
     widgets.bullets([*table.notes, say(kind)])
