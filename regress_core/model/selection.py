@@ -27,7 +27,7 @@ def backward(design: Design, settings: Settings) -> tuple[Design, tuple[Step, ..
     steps: list[Step] = []
     while True:
         checkpoint()
-        solution = ols.solve(design, settings)
+        solution = ols.solve(design, settings, last_digits=False)
         assert solution.least_squares
         inference = Inference(design, solution, solution.least_squares, settings.cov == "hc3")
         weak = [test for test in inference.effects if test.removable and test.p > THRESHOLD]

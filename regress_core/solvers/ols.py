@@ -42,7 +42,8 @@ class LeastSquares:
     expansion: Expansion
 
 
-def solve(design: Design, settings: Settings) -> Solution:
+def solve(design: Design, settings: Settings, last_digits: bool = True) -> Solution:
+    """Without `last_digits`, only an ill-conditioned design is refined in extended precision."""
     intercept, terms = design.preparation.intercept, design.blueprint.terms
     constant = design.problem.quadratic.diagonal == 0
     shifted = shiftable(terms) if intercept else set()
@@ -60,7 +61,7 @@ def solve(design: Design, settings: Settings) -> Solution:
 
     if len(kept) < len(terms):
         working = working.keeping(kept)
-    coef, rss = _refined(working, factor)
+    coef, rss = _refined(working, factor, last_digits)
     expansion = Expansion(working.blueprint, intercept)
     shown = _with_origin(coef, working)
     level = float(shown[0][0]) if intercept else 0.0
@@ -89,18 +90,16 @@ def _at_centre(design: Design, raw: Vector) -> float:
     return float(design.target_origin + problem.pivot[-1] + np.nan_to_num(raw[1:]) @ beyond_means)
 
 
-def _refined(design: Design, factor: Factor) -> tuple[Pair, float]:
+def _refined(design: Design, factor: Factor, last_digits: bool) -> tuple[Pair, float]:
     """The coefficients about the target's origin, and their RSS."""
     root, moments = factor.root, design.moments
     coef: Pair = root @ factor.rotated, np.zeros(len(root))
     inflation = factor.inflation.max(initial=1.0)
     total = float(moments.sums[-1, -1])
     rss = total - float(factor.rotated @ factor.rotated) if factor.rss is None else factor.rss
-    exact = (
-        moments.count * (len(root) + 1) <= ALWAYS_EXACT_CELLS
-        or inflation > MAX_INFLATION_FROM_MOMENTS
-        or bool(design.blueprint.shifts)
-    )
+    small = moments.count * (len(root) + 1) <= ALWAYS_EXACT_CELLS
+    wanted = last_digits and (small or bool(design.blueprint.shifts))
+    exact = wanted or inflation > MAX_INFLATION_FROM_MOMENTS
     # RSS by subtraction loses digits in a near-perfect fit, so that too takes a pass.
     rough = factor.rss is None and (inflation > PLAIN_STEP_INFLATION or rss < 1e-3 * total)
     if not len(root) or not (exact or rough):
