@@ -148,7 +148,7 @@ def padded(*values: Any, share: float = 0.06) -> tuple[float, float]:
     every = np.concatenate([np.ravel(part) for part in values]).astype(float)
     every = every[np.isfinite(every)]
     low, high = (every.min(), every.max()) if len(every) else (0.0, 1.0)
-    margin = (high - low) * share or abs(high) * share or 1.0
+    margin = (high - low) * share if high > low else abs(high) * share or 1.0
     return float(low - margin), float(high + margin)
 
 

@@ -72,7 +72,7 @@ class Race:
         colour, passed = RUNNER_COLOURS[name], self.passed[name]
         head = {"x": x[passed - 1, None], "y": y[passed - 1, None]}
         return [
-            line(x, y, colour, say(f"term.solver.{name}")) | {"meta": {"reveal": passed}},
+            line(x, y, colour, say(f"descent.short.{name}")) | {"meta": {"reveal": passed}},
             dots(x[-1:], y[-1:], colour, size=11) | {"meta": head},
         ]
 

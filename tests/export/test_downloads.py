@@ -55,3 +55,9 @@ def test_a_report_holds_the_model_and_valid_figures(solver):
     assert html.count('<div class="plot">') == len(charts)
     for chart in charts:
         assert go.Figure(chart.figure()).layout.xaxis.title.text
+
+
+def test_an_added_variable_line_spans_its_points_whatever_their_units():
+    fit = rc.fit(mixed().assign(x0=lambda f: f["x0"] / 1e4), "y")
+    points, line = diagnostics.added_variable_chart(fit, 0).still
+    assert line["x"].tolist() == [points["x"].min(), points["x"].max()]
