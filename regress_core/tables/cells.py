@@ -1,6 +1,6 @@
 """A column before its kind is known, and its distinct values."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
@@ -22,9 +22,10 @@ SAMPLE = 100
 @dataclass(frozen=True)
 class Cells:
     text: Any
-    """Arrow strings, plain or dictionary-encoded; numbers if the parser could make them."""
-    stored: Floats | None = None
-    """The numbers that the source held as numbers; NaN in the other rows."""
+    """Arrow strings, plain or dictionary-encoded; numbers or dates if the parser made them."""
+    stored: NDArray[Any] | None = None
+    """The numbers that the source held as numbers, with NaN in the other rows. For a parsed
+    column, the memory under `text`."""
     mark: Mark = "."
     """The decimal mark that the parser used."""
 
@@ -32,15 +33,39 @@ class Cells:
     def parsed(self) -> bool:
         return bool(pa.types.is_primitive(self.text.type))
 
+    def values(self) -> NDArray[Any]:
+        """A parsed column's numbers or dates, with NaN or NaT in the gaps."""
+        if self.stored is None or (self.text.null_count and self.stored.dtype.kind == "i"):
+            return np.asarray(self.text.to_numpy(zero_copy_only=False))
+        if self.text.null_count:
+            self.stored[flags(self.text.is_null())] = None
+        return self.stored
+
     def take(self, rows: slice | Flags) -> Self:
         text = self.text[rows] if isinstance(rows, slice) else self.text.filter(rows)
-        if len(text) < len(self.text):
-            text = spelt_out(text)  # A dictionary would still list the cells that were left out.
         return replace(self, text=text, stored=None if self.stored is None else self.stored[rows])
 
 
-def spelt_out(text: Any) -> Any:
-    return text.cast(text.type.value_type) if pa.types.is_dictionary(text.type) else text
+def where(text: Any, test: Callable[[Any], Flags]) -> Flags:
+    """A test of plain strings, on a column in chunks. A dictionary's entries are tested once."""
+
+    def in_chunk(chunk: Any) -> Flags:
+        if not pa.types.is_dictionary(chunk.type):
+            return test(chunk)
+        passed = test(chunk.dictionary)
+        return passed[chunk.indices.to_numpy()] if passed.any() else np.zeros(len(chunk), bool)
+
+    return np.concatenate([np.zeros(0, bool), *map(in_chunk, text.chunks)])
+
+
+def first_bytes(text: Any) -> NDArray[np.uint8]:
+    """Of each string in an array; 0 for an empty one. Far quicker than Arrow's comparisons."""
+    _, offsets, characters = text.buffers()
+    if not len(text) or not characters:
+        return np.zeros(len(text), np.uint8)
+    starts = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1]
+    firsts = np.frombuffer(characters, np.uint8).take(starts[:-1], mode="clip")
+    return firsts * (starts[1:] > starts[:-1])
 
 
 def flags(condition: Any) -> Flags:
@@ -61,7 +86,23 @@ def _as_array(words: frozenset[str]) -> Any:
 
 
 def without(text: Any, unwanted: Any) -> Any:
+    if not pc.any(unwanted).as_py():
+        return text
     return pc.if_else(unwanted, pa.scalar(None, text.type), text)
+
+
+def tidied(text: Any, markers: Iterable[str]) -> Any:
+    """Trimmed, with null for a gap."""
+    text = pc.utf8_trim_whitespace(text)
+    # Exports write ="007" to stop a spreadsheet from dropping the zeros.
+    if pc.any(pc.starts_with(text, '="')).as_py():
+        text = pc.replace_substring_regex(text, '^="(.*)"$', r"\1")
+    return without(text, one_of(text, GAPS.union(markers)))
+
+
+def spread(cells: Any) -> list[Any]:
+    """A sample from all over a column."""
+    return list(cells[:: len(cells) // SAMPLE + 1].tolist())
 
 
 @dataclass(frozen=True)
@@ -76,11 +117,7 @@ class Distinct:
         encoded = text.dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        values = pc.utf8_trim_whitespace(encoded.dictionary)
-        # Exports write ="007" to stop a spreadsheet from dropping the zeros.
-        if pc.starts_with(values, '="').true_count:
-            values = pc.replace_substring_regex(values, '^="(.*)"$', r"\1")
-        values = without(values, one_of(values, GAPS.union(markers)))
+        values = tidied(encoded.dictionary, markers)
         codes = encoded.indices.fill_null(len(values)) if encoded.null_count else encoded.indices
         # NumPy would widen narrower codes again at every look-up.
         wide = codes.to_numpy().astype(np.intp)
@@ -102,8 +139,8 @@ class Distinct:
     @cached_property
     def sample(self) -> list[str]:
         """Spellings from all over the column."""
-        used = np.flatnonzero(self.counts)
-        return list(self.values.take(used[:: len(used) // SAMPLE + 1]).to_pylist())
+        used = np.array(spread(np.flatnonzero(self.counts > 0)), int)
+        return list(self.values.take(used).to_pylist())
 
     def first(self, spellings: Flags) -> tuple[int, str]:
         """The position and the text of the first row with one of these spellings."""
@@ -115,7 +152,8 @@ class Distinct:
 
     def mostly(self, understood: Flags, stored: int = 0) -> bool:
         """Whether what is not understood is a few stray words, rather than levels or codes."""
-        words = self.strays(understood) & ~self.placeholders
+        strays = self.strays(understood)
+        words = strays & ~self.placeholders if strays.any() else strays
         rows, stray_rows = self.counts[understood].sum() + stored, self.counts[words].sum()
         variety = np.count_nonzero(self.counts[understood]) + stored
         if stray_rows <= 1:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from regress_core.tables.cells import Floats
+from regress_core.tables.cells import SAMPLE, Floats
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import spell
 from regress_core.tables.sweep import side_by_side
@@ -40,9 +40,16 @@ def _code(values: Floats, low: bool) -> float | None:
     code = float((np.fmin if low else np.fmax).reduce(values))
     if not (_LOW_CODES if low else _HIGH_CODES).fullmatch(spell(code)):
         return None
+    # More values only bring the rest closer, so a sample can rule a code out.
+    sample = values[:: len(values) // SAMPLE + 1]
+    far = _is_far(code, sample, low) is not False and _is_far(code, values, low)
+    return code if far else None
+
+
+def _is_far(code: float, values: Floats, low: bool) -> bool | None:
     rest = values[(values != code) & ~np.isnan(values)]
     if len(rest) < 3:
         return None
     least, most = float(rest.min()), float(rest.max())
     distance = least - code if low else code - most
-    return code if distance > most - least or (low and least >= 0) else None
+    return distance > most - least or (low and least >= 0)

@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from regress_core.notes import InputError
 from regress_core.tables.calendar import are_seasons, looks_like_date
-from regress_core.tables.cells import Cells, Distinct
+from regress_core.tables.cells import Cells, Distinct, tidied
 from regress_core.tables.conventions import point_in_doubt, settle_dates, settle_numbers
 from regress_core.tables.dates import Dates
+from regress_core.tables.identifiers import is_surely_text
 from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import marks_of, shared_unit
 from regress_core.tables.sweep import ROWS_WORTH_THREADS, side_by_side
-from regress_core.tables.words import note_similar_levels, words
+from regress_core.tables.words import note_similar_levels, strings, words
 
 
 def convert(
@@ -26,6 +28,8 @@ def convert(
     """An array for each column. `columns` is emptied on the way, to free its memory."""
 
     def first_look(name: str) -> Any:
+        if pa.types.is_temporal(columns[name].text.type):
+            return columns.pop(name).values()
         plain = read_plain(columns[name]) if kinds.get(name, "number") == "number" else None
         if plain and (plain.mark is None or reading.given.decimal in (None, plain.mark)):
             if plain.proved:
@@ -84,7 +88,10 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
     all_stored = stored is not None and np.isnan(stored).sum() == cells.text.null_count
     if all_stored and kind in (None, "number"):
         return narrowed(stored)
-    distinct = Distinct.of(cells.text, (marker.strip() for marker in reading.given.na_values))
+    markers = [marker.strip() for marker in reading.given.na_values]
+    if kind is None and stored is None and is_surely_text(cells.text, markers):
+        return strings(tidied(cells.text, markers))
+    distinct = Distinct.of(cells.text, markers)
     sample = distinct.sample
     if kind is None and not sample:
         return np.full(len(distinct.codes), np.nan)

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress_core.tables.calendar import DAY_AND_TIME, Day, read_day, read_time
-from regress_core.tables.cells import Distinct, Flags, flags
+from regress_core.tables.cells import Distinct, Flags, flags, without
 
 UNIT = "datetime64[us]"
+MOMENT = pa.timestamp("us")
 _LONG_YEAR = "^[^:]*[0-9]{4}"
 
 
@@ -18,10 +19,10 @@ class Dates:
     def __init__(self, distinct: Distinct, compact: bool = False) -> None:
         self.distinct = distinct
         self.zones_differ = False
-        iso = _iso(distinct.values)
+        used = distinct.counts > 0
+        iso = iso_moments(without(distinct.values, ~used))
         self.under = self._spelt(compact) if iso is None else {True: iso, False: iso}
         day_first, month_first = (~np.isnat(self.under[order]) for order in (True, False))
-        used = distinct.counts > 0
         self.understood = day_first | month_first
         self.short_years = np.zeros_like(used)
         if iso is None:
@@ -54,6 +55,8 @@ class Dates:
 
     def likely_order(self, continental: bool) -> bool:
         """A guess, for a column where either order gives real dates."""
+        if not self.doubtful.any():
+            return True
         for order, dates in self.under.items():
             days = dates[self.understood].astype("datetime64[D]")
             if len(np.unique(days)) > 2 and (days == days.astype("datetime64[M]")).all():
@@ -62,10 +65,10 @@ class Dates:
         return continental or not slashes[self.doubtful].any()
 
 
-def _iso(text: Any) -> Any:
+def iso_moments(text: Any) -> Any:
     try:
-        text[:10].cast(pa.timestamp("us"))  # A cast that fails is slow on a long column.
-        return text.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+        text[:10].cast(MOMENT)  # A cast that fails is slow on a long column.
+        return text.cast(MOMENT).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
 

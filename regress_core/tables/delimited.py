@@ -6,28 +6,26 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from regress_core.notes import InputError
 from regress_core.tables import limits
-from regress_core.tables.cells import Cells
 from regress_core.tables.dialect import Dialect, guess_delimiter, lines_of, sample_of, with_quoting
 from regress_core.tables.encoding import as_utf8
 from regress_core.tables.grid import Grid
 from regress_core.tables.header import Layout, Row, filled, find_layout, has_content, head_of
 from regress_core.tables.options import WHITESPACE
-from regress_core.tables.parser import parse
+from regress_core.tables.parser import Parser
+from regress_core.tables.pieces import Piece, cut
 from regress_core.tables.reading import Reading
 from regress_core.tables.shortcut import find_shortcut
 from regress_core.tables.spelling import is_comment, look_of
-from regress_core.tables.sweep import BLOCK, Content, each_block
 
 _THOUSANDS = re.compile(r"\W?[1-9][0-9]{0,2},[0-9]{3}(\.[0-9]+)?")
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"\w\x80-\xff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
 
-def read_delimited(raw: Content, reading: Reading) -> Grid:
+def read_delimited(raw: memoryview, reading: Reading) -> Grid:
     text = as_utf8(raw, reading)
     reading.advance(0.1)
     # A spreadsheet hides this line, so it has no row number.
@@ -45,29 +43,39 @@ def read_delimited(raw: Content, reading: Reading) -> Grid:
     named = max((place for place, name in enumerate(header or (), 1) if name.strip()), default=0)
     width = max(fields, named)
 
-    offset = ends[layout.start]
-    lines = _count_lines(text, offset)
+    body = text[ends[layout.start] :]
+    pieces = cut(body, dialect, width)
+    lines = sum(piece.lines for piece in pieces)
     limits.check_shape(lines, width)
-    shortcut = find_shortcut(text, rows, width, dialect.character, reading.given)
+    shortcut = find_shortcut(body, rows, width, dialect.character, reading.given)
+    parser = Parser(dialect, width, shortcut)
+
+    def progress(share: float) -> None:
+        reading.advance(0.1 + 0.4 * share)
+
     try:
-        parsed = parse(text, offset, dialect, width, shortcut)
+        columns, found = parser.parse(pieces, progress)
+        if not found.closed and len(pieces) > 1:  # A cut may have fallen inside a cell.
+            del columns
+            columns, found = parser.parse([Piece(body, lines)], progress)
     except (pa.ArrowInvalid, csv.Error):
         _check_quotes(text, dialect)
         raise InputError("read.long_row") from None
-    if parsed.table.num_rows < lines:
+    if not found.closed and len(columns[0].text) < lines:
         _check_quotes(text, dialect)
     return Grid(
         header,
-        [Cells(column, mark=shortcut.mark) for column in parsed.table.columns],
+        columns,
         first_row=layout.start + 1,
         width=width if header is None else min(len(header), width),
-        short=parsed.short,
-        long=parsed.long,
+        short=found.short,
+        long=found.long,
+        all_gaps=found.all_gaps,
         aligned=dialect.delimiter != WHITESPACE,
     )
 
 
-def _head(text: Content, dialect: Dialect, reading: Reading) -> tuple[list[Row], list[int]]:
+def _head(text: memoryview, dialect: Dialect, reading: Reading) -> tuple[list[Row], list[int]]:
     """The first rows, and the byte at which each starts."""
     starts, consumed = [0], 0
 
@@ -90,7 +98,7 @@ def _head(text: Content, dialect: Dialect, reading: Reading) -> tuple[list[Row],
     except csv.Error:
         _check_quotes(text, dialect)
         raise InputError("read.long_row") from None
-    if any("\n" in cell or "\r" in cell for row in head for cell in row):
+    if any("\n" in cells or "\r" in cells for cells in map("".join, head)):
         _check_quotes(text[: starts[-1]], dialect)
     return head, starts
 
@@ -124,13 +132,7 @@ def _cut_thousands(rows: list[Row], fields: int) -> bool:
     return any(all(map(_THOUSANDS.fullmatch, cells)) for cells in joined)
 
 
-def _count_lines(text: Content, offset: int) -> int:
-    end = ord("\n") if text.find(b"\n", offset, offset + BLOCK) >= 0 else ord("\r")
-    ends = sum(each_block(lambda block: int(np.count_nonzero(block[:BLOCK] == end)), text, offset))
-    return ends + (len(text) > offset and text[-1] not in b"\r\n")
-
-
-def _check_quotes(text: Content, dialect: Dialect) -> None:
+def _check_quotes(text: memoryview, dialect: Dialect) -> None:
     """Refuse a quote that is not closed where it should be, and so swallows the rows below."""
     records = dialect.records(lines_of(text), strict=True)
     row = 0

@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from regress_core.tables.options import ONE_COLUMN, WHITESPACE
 from regress_core.tables.spelling import is_comment, look_of
-from regress_core.tables.sweep import Content
 
 SAMPLE_LINES = 100
 SAMPLE_CHARACTERS = 100_000
@@ -43,15 +42,16 @@ class Dialect:
             strict=strict,
         )
 
-    def normalised(self, text: Content, sample: str) -> Content:
+    def normalised(self, text: memoryview, sample: str) -> memoryview:
         """The text without the padding that a CSV parser would take for content."""
         mark, gap = self.quote.encode(), re.escape(self.character.encode())
         quoted = rb"%b[^%b]*+(?:%b%b[^%b]*+)*+%b" % ((mark,) * 6)
         if self.delimiter == WHITESPACE:
-            text = bytes(text)
-            return _single_spaced(text, rb"(?<!\S)" + quoted if mark in text else None)
+            raw = bytes(text)
+            return memoryview(_single_spaced(raw, rb"(?<!\S)" + quoted if mark in raw else None))
         if self.character != " " and re.search(f"{gap.decode()} +{self.quote}", sample):
-            return re.sub(rb"(?:(?<=%b)|(?m:^)) *(%b)" % (gap, quoted), rb"\1", text)
+            padded = rb"(?:(?<=%b)|(?m:^)) *(%b)" % (gap, quoted)
+            return memoryview(re.sub(padded, rb"\1", bytes(text)))
         return text
 
 
@@ -69,11 +69,11 @@ def _single_spaced(text: bytes, quoted: bytes | None) -> bytes:
     return text.strip(b" ").replace(b"\xfe", b" ").replace(b"\xff", b"\t")
 
 
-def lines_of(text: Content) -> Iterator[str]:
+def lines_of(text: memoryview) -> Iterator[str]:
     return io.TextIOWrapper(pa.BufferReader(text), "utf-8", errors="replace", newline="")
 
 
-def sample_of(text: Content, skip: int) -> str:
+def sample_of(text: memoryview, skip: int) -> str:
     """The first lines that are neither blank nor comments."""
     lines, size = [], 0
     for line in islice(lines_of(text), skip, 20_000):
@@ -111,7 +111,7 @@ def with_quoting(delimiter: str, sample: str) -> Dialect:
 
 
 def _score(sample: str, dialect: Dialect) -> float:
-    text = dialect.normalised(sample.encode(), sample)
+    text = dialect.normalised(memoryview(sample.encode()), sample)
     try:
         rows = [row for row in dialect.records(lines_of(text)) if row]
     except csv.Error:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress_core.notes import InputError
-from regress_core.tables.cells import Cells, Flags, flags, spelt_out
+from regress_core.tables.cells import Cells, Flags, first_bytes, flags, where
 from regress_core.tables.header import Row, filled
 from regress_core.tables.names import unique_names
 from regress_core.tables.numerals import value_of
@@ -37,6 +37,8 @@ class Grid:
     short: list[int] = field(default_factory=list)
     long: dict[int, str] = field(default_factory=dict)
     """The text of rows that have more cells than the grid has columns."""
+    all_gaps: list[int] = field(default_factory=list)
+    """Rows that look blank, but were written with markers such as NA."""
     aligned: bool = True
     """Whether an empty cell keeps its place, as it does not between runs of blanks."""
 
@@ -69,11 +71,13 @@ class Grid:
 
 
 def _holds(text: Any, cell: str) -> Flags:
-    if pa.types.is_primitive(text.type):
-        if look_of(cell) == "number":
-            return np.asarray(text.to_numpy() == value_of(cell, None))
-        return flags(text.is_null()) if text.null_count and not cell else np.zeros(len(text), bool)
-    return flags(pc.equal(pc.utf8_trim_whitespace(spelt_out(text)).fill_null(""), cell))
+    if not pa.types.is_primitive(text.type):
+        return where(
+            text, lambda t: flags(pc.equal(pc.utf8_trim_whitespace(t).fill_null(""), cell))
+        )
+    if look_of(cell) == "number" and not pa.types.is_temporal(text.type):
+        return np.asarray(text.to_numpy(zero_copy_only=False) == value_of(cell, None))
+    return flags(text.is_null()) if text.null_count and not cell else np.zeros(len(text), bool)
 
 
 def _last(rows: Flags, count: int) -> list[int]:
@@ -93,6 +97,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
         long |= ~grid.rows_of([], grid.width)
     short = grid.marked(grid.short)
     blank = grid.rows_of([]) & ~long
+    blank[grid.all_gaps] = False
     keep = ~blank
     _set_aside_second_table(grid, keep, reading)
     _set_aside_remarks(grid, keep, short | long, reading)
@@ -105,7 +110,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
     if len(grid.columns) == 1:
         start = _keep_blanks(grid, blank, keep, start, stop)
     rows = slice(start, stop) if keep[start:stop].all() else keep
-    numbers = np.arange(grid.first_row, grid.first_row + len(keep))[rows]
+    numbers = pd.RangeIndex(grid.first_row, grid.first_row + len(keep))[rows]
     header = [*(grid.header or ()), *[""] * len(grid.columns)]
     named = []
     grid.columns.reverse()
@@ -115,7 +120,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
             named.append((name, column))
     names = unique_names((name for name, _ in named), reading)
     columns = {name: column for name, (_, column) in zip(names, named, strict=True)}
-    return columns, pd.Index(numbers, copy=False)
+    return columns, numbers
 
 
 def _keep_blanks(grid: Grid, blank: Flags, keep: Flags, start: int, stop: int) -> int:
@@ -159,10 +164,10 @@ def _comments(grid: Grid, ragged: Flags) -> list[int]:
     if grid.columns[0].parsed:
         return []
     first = grid.columns[0].text
-    signed = np.any([flags(pc.starts_with(first, sign)) for sign in COMMENT_SIGNS], axis=0)
+    signed = where(first, _open_like_comments)
     if not signed.any():
         return []
-    spaced = flags(pc.match_substring_regex(first, "^(#+|//)( |$)"))
+    spaced = where(first, lambda cells: flags(pc.match_substring_regex(cells, "^(#+|//)( |$)")))
     alone = grid.rows_of([], 1) & (len(grid.columns) > 1)
     comments = []
     for place in np.flatnonzero(signed & (ragged | alone | spaced)).tolist():
@@ -170,6 +175,10 @@ def _comments(grid: Grid, ragged: Flags) -> list[int]:
         if is_comment(cell) and (ragged[place] or "number" not in map(look_of, rest)):
             comments.append(place)
     return comments
+
+
+def _open_like_comments(cells: Any) -> Flags:
+    return np.isin(first_bytes(cells), [ord(sign[0]) for sign in COMMENT_SIGNS], kind="sort")
 
 
 def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:

@@ -45,7 +45,7 @@ def read_plain(cells: Cells) -> Plain | None:
     """The fast way, for clean columns: one correctly rounded cast."""
     text = cells.text
     if cells.parsed:
-        return Plain(text.to_numpy(), cells.mark if pa.types.is_floating(text.type) else None)
+        return Plain(cells.values(), cells.mark if pa.types.is_floating(text.type) else None)
     if cells.stored is not None or pa.types.is_dictionary(text.type):
         return None
     if len(text) and look_of(text[0].as_py() or "") in ("word", "date"):

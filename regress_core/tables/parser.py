@@ -1,8 +1,9 @@
 """Split rows of delimited text into columns."""
 
 import re
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -10,128 +11,147 @@ import pyarrow as pa
 import pyarrow.csv
 
 from regress_core.tables import limits
+from regress_core.tables.cells import Cells
 from regress_core.tables.dialect import Dialect
+from regress_core.tables.gathering import Gathering
+from regress_core.tables.grid import Grid
 from regress_core.tables.header import filled
+from regress_core.tables.pieces import BYTES_PER_COLUMN, PIECE, Piece, is_closed
 from regress_core.tables.reading import excerpt
 from regress_core.tables.shortcut import Shortcut
-from regress_core.tables.sweep import Content, side_by_side
+from regress_core.tables.spelling import GAPS
+from regress_core.tables.sweep import side_by_side
 
-PIECE = 4 * limits.MB
-BYTES_PER_COLUMN = 2048
-RETRIES = 3
 _MISFIT = re.compile(r"In CSV column #(\d+)")
 
 
 @dataclass
-class Parsed:
-    """Rows are addressed by their place in the table, from 0."""
+class Oddities:
+    """Rows are addressed by their place, from 0."""
 
-    table: Any
     short: list[int] = field(default_factory=list)
     long: dict[int, str] = field(default_factory=dict)
+    all_gaps: list[int] = field(default_factory=list)
+    """Rows that look blank only because markers such as NA were parsed to nulls."""
+    closed: bool = True
+    """Whether no quote can have been left open."""
 
 
-def parse(text: Content, start: int, dialect: Dialect, width: int, shortcut: Shortcut) -> Parsed:
-    """A column with a cell that does not fit the shortcut is read again as strings."""
-    quoted = text.find(dialect.quote.encode(), start) >= 0
-    for _ in range(RETRIES):
-        if not shortcut.types:
-            break
-        try:
-            return _Parser(dialect, width, quoted, shortcut).whole(text, start)
-        except pa.ArrowInvalid as error:
-            if not (misfit := _MISFIT.match(str(error))):
-                break
-            types = {n: kind for n, kind in shortcut.types.items() if n != int(misfit[1])}
-            shortcut = replace(shortcut, types=types)
-    return _Parser(dialect, width, quoted, Shortcut()).whole(text, start)
-
-
-class _Parser:
+class Parser:
     """Arrow's parser, with rows of another length padded or cut and put back in their place."""
 
-    def __init__(self, dialect: Dialect, width: int, quoted: bool, shortcut: Shortcut) -> None:
-        self.dialect, self.width, self.quoted = dialect, width, quoted
-        self.types = {str(n): shortcut.types.get(n, pa.string()) for n in range(width)}
-        self.conversion = pyarrow.csv.ConvertOptions(
-            column_types=self.types,
-            decimal_point=shortcut.mark,
-            null_values=["", *shortcut.gaps],
-            strings_can_be_null=not shortcut.gaps,
-            check_utf8=False,
-        )
+    def __init__(self, dialect: Dialect, width: int, shortcut: Shortcut) -> None:
+        self.dialect, self.width, self.shortcut = dialect, width, shortcut
+        self.names = [str(place) for place in range(width)]
+        self.lock = Lock()
 
-    def whole(self, text: Content, start: int) -> Parsed:
-        buffer = pa.py_buffer(text)
-        # Each piece yields an array per column, so a wide table needs long pieces.
-        size = max(min(len(text) // 8, PIECE), PIECE // 8, self.width * BYTES_PER_COLUMN)
-        # Arrow numbers ragged rows only on one thread, so each thread gets pieces of its own.
-        # Between quotes a line end may be part of a cell, so such a text is not cut.
-        cuts = [start]
-        while not self.quoted and (end := text.find(b"\n", cuts[-1] + size, -1)) >= 0:
-            cuts.append(end + 1)
-        if len(cuts) == 1 and len(text) > size:
-            try:
-                return Parsed(self._table(buffer[start:]))  # Arrow's threads, if no row is ragged.
-            except pa.ArrowInvalid as error:
-                if _MISFIT.match(str(error)):
-                    raise
-        pieces = [buffer[first:last] for first, last in pairwise([*cuts, len(text)])]
+    def parse(
+        self, pieces: list[Piece], progress: Callable[[float], None]
+    ) -> tuple[list[Cells], Oddities]:
+        gathering = Gathering([piece.lines for piece in pieces], self.width, self.shortcut)
+        used: dict[int, Shortcut] = {}
+        found: dict[int, Oddities] = {}
+
+        def gather(place: int) -> None:
+            used[place], table, found[place] = self._fitted(pieces[place])
+            gathering.put(place, table, used[place])
+
         # From the end, where footnotes are, so that a shortcut that must fail does so early.
-        parts = list(side_by_side(self._piece, pieces[::-1], worth_it=True))[::-1]
-        joined, above = Parsed(pa.concat_tables(part.table for part in parts)), 0
-        for part in parts:
-            joined.short += [above + place for place in part.short]
-            joined.long |= {above + place: row for place, row in part.long.items()}
-            above += part.table.num_rows
-        return joined
+        due = list(reversed(range(len(pieces))))
+        while due:
+            for _ in side_by_side(gather, due, worth_it=True):
+                progress(len(used) / len(pieces))
+            due = [place for place, shortcut in used.items() if shortcut is not self.shortcut]
+        joined, above = Oddities(), 0
+        for place, rows in enumerate(gathering.rows):
+            part = found[place]
+            joined.short += [above + row for row in part.short]
+            joined.long |= {above + row: text for row, text in part.long.items()}
+            joined.all_gaps += [above + row for row in part.all_gaps]
+            joined.closed &= part.closed
+            above += rows
+        return gathering.columns(self.shortcut), joined
 
-    def _piece(self, text: Any) -> Parsed:
+    def _fitted(self, piece: Piece) -> tuple[Shortcut, Any, Oddities]:
+        """A cell that does not fit the shortcut loosens it, for this piece and all others."""
+        while True:
+            shortcut = self.shortcut
+            try:
+                table, found = self._piece(piece, shortcut)
+                break
+            except pa.ArrowInvalid as error:
+                misfit = _MISFIT.match(str(error))
+                if not misfit or int(misfit[1]) not in shortcut.types:
+                    raise
+                with self.lock:
+                    if self.shortcut is shortcut:
+                        self.shortcut = shortcut.loosened(int(misfit[1]))
+        if shortcut.types and (empty := _empty_rows(table)):
+            as_written, _ = self._piece(piece, Shortcut())
+            found.all_gaps = sorted(empty - _empty_rows(as_written))
+        found.closed = is_closed(piece, table.num_rows, self.dialect)
+        return shortcut, table, found
+
+    def _piece(self, piece: Piece, shortcut: Shortcut) -> tuple[Any, Oddities]:
         ragged: dict[int, Any] = {}
 
         def set_aside(row: Any) -> str:
             ragged[row.number - 1] = row
             return "skip"
 
-        parsed = Parsed(self._table(text, set_aside))
+        table, found = self._table(piece.text, shortcut, set_aside), Oddities()
         if not ragged:
-            return parsed
-        mended = "".join(self._mended(place, row, parsed) + "\n" for place, row in ragged.items())
-        table = pa.concat_tables([parsed.table, self._table(pa.py_buffer(mended.encode()))])
+            return table, found
+        mended = "".join(self._mended(place, row, found) + "\n" for place, row in ragged.items())
+        table = pa.concat_tables([table, self._table(mended.encode(), shortcut)])
         moved = np.zeros(table.num_rows, bool)
         moved[list(ragged)] = True
         order = np.empty(table.num_rows, np.int64)
         order[np.argsort(moved, kind="stable")] = np.arange(table.num_rows)
-        return replace(parsed, table=table.take(order))
+        return table.take(order), found
 
-    def _mended(self, place: int, row: Any, parsed: Parsed) -> str:
+    def _mended(self, place: int, row: Any, found: Oddities) -> str:
         gap, quote = self.dialect.character, self.dialect.quote
         if row.actual_columns < self.width:
-            parsed.short.append(place)
+            found.short.append(place)
             return str(row.text + gap * (self.width - row.actual_columns))
         cells = next(self.dialect.records([row.text]))
         if filled(cells[self.width :]):
-            parsed.long[place] = excerpt(row.text)
+            found.long[place] = excerpt(row.text)
         return gap.join(quote + c.replace(quote, 2 * quote) + quote for c in cells[: self.width])
 
-    def _table(self, text: Any, on_ragged: Any = None) -> Any:
+    def _table(self, text: bytes | memoryview, shortcut: Shortcut, on_ragged: Any = None) -> Any:
+        types = {name: shortcut.type_of(n) for n, name in enumerate(self.names)}
         if not len(text):
-            return pa.schema(self.types).empty_table()
-        block = max(PIECE, self.width * BYTES_PER_COLUMN) + limits.MB  # A whole piece fits in one.
+            return pa.schema(types).empty_table()
         return pyarrow.csv.read_csv(
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
-                column_names=list(self.types),
-                block_size=block,
-                use_threads=on_ragged is None and len(text) > block,
+                column_names=self.names,
+                block_size=max(PIECE, self.width * BYTES_PER_COLUMN) + limits.MB,  # A whole piece.
+                use_threads=False,  # Arrow numbers ragged rows only on one thread.
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.dialect.character,
                 quote_char=self.dialect.quote,
                 escape_char=self.dialect.escape or False,
-                newlines_in_values=self.quoted,
+                newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,
             ),
-            self.conversion,
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                decimal_point=shortcut.mark,
+                null_values=list(GAPS) if shortcut.types else [""],
+                strings_can_be_null=not shortcut.types,
+                check_utf8=False,
+            ),
         )
+
+
+def _empty_rows(table: Any) -> set[int]:
+    """The rows that have nothing but blanks and nulls."""
+    if any(pa.types.is_primitive(c.type) and not c.null_count for c in table.itercolumns()):
+        return set()
+    grid = Grid(None, [Cells(column) for column in table.columns], 0, table.num_columns)
+    return set(np.flatnonzero(grid.rows_of([])).tolist())

@@ -48,7 +48,7 @@ def read_table(
             frame = _from_dataset(bytes(raw), file_format, reading)
         else:
             if file_format == "text":
-                grid = read_delimited(raw, reading)
+                grid = read_delimited(memoryview(raw), reading)
             else:
                 grid = read_workbook(bytes(raw), file_format, reading)
             del raw

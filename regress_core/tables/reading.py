@@ -18,6 +18,7 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
     strays: dict[str, dict[int, str]] = field(default_factory=dict)
+    reached: float = 0
 
     def settle(self, option: str, guess: Any) -> Any:
         """The value that the user gave for an option, else the guess; recorded either way."""
@@ -29,7 +30,8 @@ class Reading:
         self.notes.append(Note(code, **values))
 
     def advance(self, fraction: float) -> None:
-        if self.progress:
+        if self.progress and fraction > self.reached:
+            self.reached = fraction
             self.progress(fraction)
 
     def in_effect(self) -> ReadOptions:

@@ -12,7 +12,8 @@ from typing import IO, Any
 
 from regress_core.notes import InputError, Note
 from regress_core.tables import limits
-from regress_core.tables.sweep import Content
+
+Content = bytes | mmap.mmap
 
 _SIGNATURES = {
     "zip": rb"PK(\x03\x04|\x05\x06)",

@@ -25,7 +25,7 @@ def words(distinct: Distinct, kind: Kind | None) -> Any:
     filled, variety = distinct.counts.sum(), np.count_nonzero(distinct.counts)
     unique = filled >= FEWEST_ROWS_OF_TEXT and variety > DISTINCT_SHARE_OF_TEXT * filled
     if kind == "text" or (kind is None and unique):
-        return _strings(values.take(distinct.codes))
+        return strings(values.take(distinct.codes))
     if pc.string_is_ascii(values).false_count:
         values = pa.array([value and canonical(value) for value in values.to_pylist()], values.type)
     if variety < 10 and {value.lower() for value in distinct.sample} <= TRUTHS:
@@ -34,11 +34,11 @@ def words(distinct: Distinct, kind: Kind | None) -> Any:
     narrowest = np.min_scalar_type(-len(levels) - 1)
     codes = pc.index_in(values, levels).fill_null(-1).to_numpy().astype(narrowest)
     return pd.Categorical.from_codes(
-        codes.take(distinct.codes), pd.Index(_strings(levels), copy=False), validate=False
+        codes.take(distinct.codes), pd.Index(strings(levels), copy=False), validate=False
     )
 
 
-def _strings(text: Any) -> Any:
+def strings(text: Any) -> Any:
     return pd.arrays.ArrowStringArray(text.cast(pa.large_string()), dtype=_STR)
 
 
