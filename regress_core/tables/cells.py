@@ -47,25 +47,26 @@ class Cells:
 
 
 def where(text: Any, test: Callable[[Any], Flags]) -> Flags:
-    """A test of plain strings, on a column in chunks. A dictionary's entries are tested once."""
+    """A test of plain strings, on a column in chunks. A dictionary can rule its chunk out."""
 
     def in_chunk(chunk: Any) -> Flags:
         if not pa.types.is_dictionary(chunk.type):
             return test(chunk)
-        passed = test(chunk.dictionary)
-        return passed[chunk.indices.to_numpy()] if passed.any() else np.zeros(len(chunk), bool)
+        if chunk.null_count or test(chunk.dictionary).any():
+            return test(chunk.dictionary_decode())
+        return np.zeros(len(chunk), bool)
 
     return np.concatenate([np.zeros(0, bool), *map(in_chunk, text.chunks)])
 
 
-def first_bytes(text: Any) -> NDArray[np.uint8]:
-    """Of each string in an array; 0 for an empty one. Far quicker than Arrow's comparisons."""
+def first_bytes(text: Any, shortest: int = 1) -> NDArray[np.uint8]:
+    """Of each string in an array; 0 for a shorter one. Far quicker than Arrow's comparisons."""
     _, offsets, characters = text.buffers()
     if not len(text) or not characters:
         return np.zeros(len(text), np.uint8)
     starts = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1]
     firsts = np.frombuffer(characters, np.uint8).take(starts[:-1], mode="clip")
-    return firsts * (starts[1:] > starts[:-1])
+    return np.asarray(firsts * (np.diff(starts) >= shortest))
 
 
 def flags(condition: Any) -> Flags:

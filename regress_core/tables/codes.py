@@ -1,9 +1,9 @@
 """Point out numbers that probably stand for a missing value."""
 
 import re
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from regress_core.tables.cells import SAMPLE, Floats
 from regress_core.tables.reading import Reading
@@ -11,23 +11,23 @@ from regress_core.tables.spelling import spell
 from regress_core.tables.sweep import side_by_side
 from regress_core.tables.table import kind_of
 
-CELLS_WORTH_THREADS = 4_000_000
+ROWS_WORTH_THREADS = 200_000
 _LOW_CODES = re.compile(r"-(9+(\.9+)?|9+[78]|8{2,}|7{2,}|[12]00|1000+|32768)")
 _HIGH_CODES = re.compile(r"9{2,}(\.9+)?|9{2,}[78]|8{3,}|32767|65535")
 
 
-def likely_codes(frame: pd.DataFrame, reading: Reading) -> tuple[str, ...]:
+def likely_codes(arrays: dict[str, Any], reading: Reading) -> tuple[str, ...]:
     found: dict[str, dict[str, int]] = {}
-    columns = [(name, c.to_numpy()) for name, c in frame.items() if kind_of(c.dtype) == "number"]
-    looks = side_by_side(
-        _codes, [values for _, values in columns], frame.size > CELLS_WORTH_THREADS
-    )
+    columns = [(name, np.asarray(a)) for name, a in arrays.items() if kind_of(a.dtype) == "number"]
+    long = any(len(values) > ROWS_WORTH_THREADS for _, values in columns)
+    looks = side_by_side(_codes, [values for _, values in columns], long)
     for (name, values), codes in zip(columns, looks, strict=True):
         for code in codes:
-            found.setdefault(spell(code), {})[str(name)] = int((values == code).sum())
+            found.setdefault(spell(code), {})[name] = int((values == code).sum())
     for text, counts in found.items():
-        cells = sum(counts.values())
-        reading.note("read.missing_code", value=text, columns=list(counts), count=cells)
+        reading.note(
+            "read.missing_code", value=text, columns=list(counts), count=sum(counts.values())
+        )
     return tuple(found)
 
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -53,14 +54,15 @@ def read_delimited(raw: memoryview, reading: Reading) -> Grid:
     def progress(share: float) -> None:
         reading.advance(0.1 + 0.4 * share)
 
-    try:
-        columns, found = parser.parse(pieces, progress)
-        if not found.closed and len(pieces) > 1:  # A cut may have fallen inside a cell.
-            del columns
-            columns, found = parser.parse([Piece(body, lines)], progress)
-    except (pa.ArrowInvalid, csv.Error):
+    # A cut that fell inside a cell shows as a fault, and the text is then parsed whole.
+    for attempt in (pieces, [Piece(body, lines)]):
+        with suppress(pa.ArrowInvalid, csv.Error):
+            columns, found = parser.parse(attempt, progress)
+            if found.closed or len(attempt) == 1:
+                break
+    else:
         _check_quotes(text, dialect)
-        raise InputError("read.long_row") from None
+        raise InputError("read.long_row")
     if not found.closed and len(columns[0].text) < lines:
         _check_quotes(text, dialect)
     return Grid(

@@ -1,6 +1,8 @@
 """Turn a text's bytes into UTF-8."""
 
 import codecs
+from itertools import takewhile
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +16,19 @@ TELLING_BLOCKS = 2
 
 
 def as_utf8(raw: memoryview, reading: Reading) -> memoryview:
+    blocks = each_block(_repertoire, raw)
     # ASCII reads the same in every candidate, so only the other blocks need to be looked at.
-    telling = np.flatnonzero(each_block(lambda block: block.max() > 127, raw)).tolist()
-    examined = (max(telling[:TELLING_BLOCKS], default=0) + 1) * BLOCK + OVERLAP
+    telling = [place for place, block in enumerate(blocks) if block != "ascii"]
+    examined = (telling[:TELLING_BLOCKS][-1] + 1) * BLOCK + OVERLAP if telling else BLOCK // 16
     encoding = reading.given.encoding or _detected(raw, examined)
     try:
         encoding = codecs.lookup(encoding).name
         if encoding == "ascii" and not reading.given.encoding:
             encoding = "utf-8"
         reading.used["encoding"] = encoding
-        unchanged = encoding in ("utf-8", "utf-8-sig") and _is_utf8(raw, telling)
+        unchanged = (
+            encoding in ("utf-8", "utf-8-sig") and "other" not in blocks and not _continued(raw[:1])
+        )
         text = raw if unchanged else memoryview(str(raw, encoding).encode())
     except UnicodeError as error:
         line = bytes(raw[: getattr(error, "start", 0)]).count(b"\n") + 1
@@ -46,12 +51,18 @@ def _detected(raw: memoryview, examined: int) -> str:
     return str(found["encoding"])
 
 
-def _is_utf8(raw: memoryview, telling: list[int]) -> bool:
-    """Arrow checks the bytes where they lie; decoding would copy them."""
-    end = (telling[-1] + 1) * BLOCK + OVERLAP if telling else 0
-    offsets = pa.py_buffer(np.array([0, min(end, len(raw))], np.int64))
+def _repertoire(block: Any) -> Literal["ascii", "utf-8", "other"]:
+    """Of the characters that start in a block. Arrow checks them in place; decoding would copy."""
+    if block.max() < 128:
+        return "ascii"
+    ends = np.array([_continued(block), BLOCK + _continued(block[BLOCK:])]).clip(max=len(block))
     try:
-        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(raw)).validate(full=True)
+        pa.LargeStringArray.from_buffers(1, *map(pa.py_buffer, (ends, block))).validate(full=True)
     except pa.ArrowInvalid:
-        return False
-    return True
+        return "other"
+    return "utf-8"
+
+
+def _continued(text: Any) -> int:
+    """How many of the first bytes belong to a character that began before them."""
+    return len(list(takewhile(lambda byte: 0x80 <= byte < 0xC0, text[:OVERLAP])))

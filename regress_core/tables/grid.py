@@ -208,11 +208,12 @@ def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
 
 def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
     totals = []
-    tail = {place: grid.row(place) for place in _last(keep, TOTAL_ROWS + 1)[:0:-1]}
+    tail = _last(keep, TOTAL_ROWS + 1)[:0:-1]
     # "Max" alone may be a person; beside "Min" or "Mean" it is not.
-    labels = (next(filter(None, row), "") for row in tail.values())
+    labels = (next(filter(None, row), "") for row in map(grid.row, tail))
     summary = len(set(takewhile(is_statistic, labels))) > 1
-    for place, row in tail.items():
+    for place in tail:
+        row = grid.row(place)
         lead = next((n for n, cell in enumerate(row) if look_of(cell) == "word"), None)
         if lead is None or not (is_statistic if summary else is_total_label)(row[lead]):
             break

@@ -13,6 +13,8 @@ from regress_core.tables.spelling import Look, is_comment, look_of
 
 Row = list[str]
 HEAD_ROWS = 120
+WIDE_ROW = 500
+"""A row counts once more for each so many cells, up to four times."""
 PROFILED_ROWS = 20
 PROFILED_CELLS = 10_000
 # The line that Markdown and database shells draw under the names.
@@ -28,11 +30,14 @@ class Layout:
 
 def head_of(rows: Iterable[Row], reading: Reading) -> list[Row]:
     """Enough of the first rows to see the layout, however long the comments run."""
-    head, wanted = [], HEAD_ROWS + (reading.given.header_row or 0)
+    above = reading.given.header_row or 0
+    head: list[Row] = []
+    wanted = HEAD_ROWS + above
     for row in rows:
         head.append(row)
-        wanted -= has_content(row) and not is_comment(row[0])
-        if not wanted or len(head) == 10_000 + HEAD_ROWS:
+        if has_content(row) and not is_comment(row[0]):
+            wanted -= 1 if len(head) <= above else min(1 + len(row) // WIDE_ROW, 4)
+        if wanted <= 0 or len(head) == 10_000 + HEAD_ROWS:
             break
     return head
 

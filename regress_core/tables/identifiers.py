@@ -28,10 +28,17 @@ def is_surely_text(text: Any, markers: list[str]) -> bool:
         return False
     size = math.ceil(math.sqrt(2 * TELLING_REPEATS * rows / repeated))
     places = np.sort(np.random.default_rng(0).choice(rows, size, replace=False, shuffle=False))
-    sample = tidied(text.take(places).combine_chunks(), markers).drop_null()
+    sample = tidied(_taken(text, places), markers).drop_null()
     expected = repeated * len(sample) * size / rows
     repeats = len(sample) - pc.count_distinct(sample).as_py()
     return expected >= TELLING_REPEATS and 4 * repeats < expected and _are_words(spread(sample))
+
+
+def _taken(text: Any, places: Any) -> Any:
+    """Arrow's own `take` would first join the chunks."""
+    starts = np.cumsum([0, *map(len, text.chunks)])[:-1]
+    parts = zip(text.chunks, np.split(places, places.searchsorted(starts[1:])), starts, strict=True)
+    return pa.concat_arrays([chunk.take(inside - start) for chunk, inside, start in parts])
 
 
 def _are_words(cells: list[str]) -> bool:

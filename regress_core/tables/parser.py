@@ -16,13 +16,17 @@ from regress_core.tables.dialect import Dialect
 from regress_core.tables.gathering import Gathering
 from regress_core.tables.grid import Grid
 from regress_core.tables.header import filled
+from regress_core.tables.padding import padded_cell
 from regress_core.tables.pieces import BYTES_PER_COLUMN, PIECE, Piece, is_closed
 from regress_core.tables.reading import excerpt
 from regress_core.tables.shortcut import Shortcut
-from regress_core.tables.spelling import GAPS
 from regress_core.tables.sweep import side_by_side
 
-_MISFIT = re.compile(r"In CSV column #(\d+)")
+_COLUMN = re.compile(r"In CSV column #(\d+)")
+
+
+class _MisfitError(Exception):
+    """The place of a column, and a cell that does not fit the shortcut's type for it."""
 
 
 @dataclass
@@ -61,7 +65,7 @@ class Parser:
         while due:
             for _ in side_by_side(gather, due, worth_it=True):
                 progress(len(used) / len(pieces))
-            due = [place for place, shortcut in used.items() if shortcut is not self.shortcut]
+            due = [place for place, old in used.items() if old.types is not self.shortcut.types]
         joined, above = Oddities(), 0
         for place, rows in enumerate(gathering.rows):
             part = found[place]
@@ -79,14 +83,11 @@ class Parser:
             try:
                 table, found = self._piece(piece, shortcut)
                 break
-            except pa.ArrowInvalid as error:
-                misfit = _MISFIT.match(str(error))
-                if not misfit or int(misfit[1]) not in shortcut.types:
-                    raise
+            except _MisfitError as misfit:
                 with self.lock:
                     if self.shortcut is shortcut:
-                        self.shortcut = shortcut.loosened(int(misfit[1]))
-        if shortcut.types and (empty := _empty_rows(table)):
+                        self.shortcut = shortcut.loosened(*misfit.args)
+        if len(shortcut.gaps) > 1 and (empty := _empty_rows(table)):
             as_written, _ = self._piece(piece, Shortcut())
             found.all_gaps = sorted(empty - _empty_rows(as_written))
         found.closed = is_closed(piece, table.num_rows, self.dialect)
@@ -121,7 +122,24 @@ class Parser:
         return gap.join(quote + c.replace(quote, 2 * quote) + quote for c in cells[: self.width])
 
     def _table(self, text: bytes | memoryview, shortcut: Shortcut, on_ragged: Any = None) -> Any:
-        types = {name: shortcut.type_of(n) for n, name in enumerate(self.names)}
+        try:
+            table = self._read(text, shortcut, on_ragged)
+        except pa.ArrowInvalid as error:
+            column = _COLUMN.match(str(error))
+            if not column or int(column[1]) not in shortcut.types:
+                raise
+            raise _MisfitError(int(column[1]), _quoted_cell(error)) from None
+        if not shortcut.checked:
+            return table
+        columns = table.columns
+        for place in shortcut.checked:
+            columns[place] = _whole_numbers(columns[place].combine_chunks(), place)
+        return pa.table(columns, self.names)
+
+    def _read(self, text: bytes | memoryview, shortcut: Shortcut, on_ragged: Any) -> Any:
+        types = dict.fromkeys(self.names, pa.string())
+        types.update((self.names[place], kind) for place, kind in shortcut.types.items())
+        types.update((self.names[place], pa.string()) for place in shortcut.checked)
         if not len(text):
             return pa.schema(types).empty_table()
         return pyarrow.csv.read_csv(
@@ -142,11 +160,24 @@ class Parser:
             pyarrow.csv.ConvertOptions(
                 column_types=types,
                 decimal_point=shortcut.mark,
-                null_values=list(GAPS) if shortcut.types else [""],
-                strings_can_be_null=not shortcut.types,
+                null_values=list(shortcut.gaps),
+                strings_can_be_null=True,
                 check_utf8=False,
             ),
         )
+
+
+def _whole_numbers(cells: Any, place: int) -> Any:
+    if padded := padded_cell(cells):
+        raise _MisfitError(place, padded)
+    try:
+        return cells.cast(pa.int64())
+    except pa.ArrowInvalid as error:
+        raise _MisfitError(place, _quoted_cell(error)) from None
+
+
+def _quoted_cell(error: Exception) -> str:
+    return str(error).partition("'")[2].rpartition("'")[0]
 
 
 def _empty_rows(table: Any) -> set[int]:

@@ -12,7 +12,7 @@ from regress_core.tables.dialect import Dialect
 from regress_core.tables.sweep import BLOCK, THREADS, side_by_side
 
 PIECE = 4 * limits.MB
-BYTES_PER_COLUMN = 4096
+BYTES_PER_COLUMN = 8192
 NARROW = 32
 
 
@@ -24,12 +24,15 @@ class Piece:
 
 def cut(text: memoryview, dialect: Dialect, width: int) -> list[Piece]:
     """The cuts are probably outside quoted cells; `is_closed` tells for sure."""
-    # Each piece yields an array per column, so a wide table needs long pieces.
-    size = max(min(len(text) // 8, PIECE), PIECE // 8, width * BYTES_PER_COLUMN)
     top = bytes(text[:BLOCK])
     ends = b"\n\r" if b"\n" in top else b"\r\n"
     cuts = [0]
-    while found := re.compile(ends[:1]).search(text, cuts[-1] + size, len(text) - 1):
+    while True:
+        # The first pieces are parsed last, and are short so that the cores finish together.
+        # Each piece yields an array per column, so a wide table needs long ones.
+        size = max(min(cuts[-1] // 2, PIECE), PIECE // 8, width * BYTES_PER_COLUMN)
+        if not (found := re.compile(ends[:1]).search(text, cuts[-1] + size, len(text) - 1)):
+            break
         cuts.append(found.end())
     spans = list(pairwise([*cuts, len(text)]))
 

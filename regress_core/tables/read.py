@@ -46,14 +46,15 @@ def read_table(
         file_format = format_of(raw)
         if file_format in ("parquet", "stata", "spss"):
             frame = _from_dataset(bytes(raw), file_format, reading)
+            arrays = dict(frame.items())
         else:
             if file_format == "text":
                 grid = read_delimited(memoryview(raw), reading)
             else:
                 grid = read_workbook(bytes(raw), file_format, reading)
             del raw
-            frame = _from_grid(grid, reading)
-        codes = likely_codes(frame, reading)
+            frame, arrays = _from_grid(grid, reading)
+        codes = likely_codes(arrays, reading)
     except MemoryError:
         raise InputError("read.out_of_memory") from None
     reading.advance(1.0)
@@ -101,10 +102,11 @@ def _from_dataset(raw: bytes, file_format: str, reading: Reading) -> pd.DataFram
     return typed_frame(_labelled(frame, reading), reading, from_file=True)
 
 
-def _from_grid(grid: Grid, reading: Reading) -> pd.DataFrame:
+def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The frame, and its arrays, which are slow to get back out of a wide one."""
     reading.advance(0.5)
     columns, rows = data_of(grid, reading)
     arrays = convert(columns, chosen_kinds(list(columns), reading), rows, reading)
     frame = without_sums(pd.DataFrame(arrays, rows, copy=False), reading)
     note_subtotals(frame, reading)
-    return frame
+    return frame, {name: array[: len(frame)] for name, array in arrays.items()}

@@ -6,9 +6,9 @@ back to strings for a column in which a later cell does not fit.
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Self
 
-import numpy as np
 import pyarrow as pa
 
 from regress_core.lazy import cached_property
@@ -16,13 +16,15 @@ from regress_core.tables import limits
 from regress_core.tables.dates import MOMENT, iso_moments
 from regress_core.tables.header import Row
 from regress_core.tables.options import Mark, ReadOptions
+from regress_core.tables.padding import has_padding
 from regress_core.tables.spelling import GAPS, look_of, proved_mark
-from regress_core.tables.sweep import each_block
 
 SMALLEST_FILE = limits.MB
 JUDGED_CELLS = 20_000
 FEWEST_JUDGED_ROWS = 10
 MOST_MISFITS = 40
+# Checking one whole number for padding takes as long as sweeping this much text for it.
+BYTES_PER_CHECK = 30
 LEVELS = pa.dictionary(pa.int32(), pa.string())
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 
@@ -33,6 +35,10 @@ class Shortcut:
     mark: Mark = "."
     assumed: bool = False
     """Whether 1.234 needs no proof that its mark is the decimal one."""
+    unpadded: bool = False
+    """Whether the text is known to have no cell like 007, so whole numbers need no check."""
+    gaps: frozenset[str] = frozenset({""})
+    """Those seen so far, since each costs time in every column of every piece."""
     misfits: int = 0
 
     @cached_property
@@ -40,13 +46,20 @@ class Shortcut:
         """The columns of numbers and dates."""
         return frozenset(place for place, kind in self.types.items() if kind != LEVELS)
 
+    @cached_property
+    def checked(self) -> list[int]:
+        """The columns of whole numbers that must be seen as strings first."""
+        return [] if self.unpadded else [n for n, t in self.types.items() if t == pa.int64()]
+
     def type_of(self, place: int) -> Any:
         return self.types.get(place, pa.string())
 
-    def loosened(self, place: int) -> Self:
-        """For a column with a cell that does not fit: fractions if it was whole, else strings."""
+    def loosened(self, place: int, cell: str) -> Self:
+        """For a cell that does not fit: one more gap, fractions for whole numbers, or strings."""
+        if cell in GAPS - self.gaps:
+            return replace(self, gaps=self.gaps | {cell})
         types = dict(self.types)
-        if types.pop(place) == pa.int64() and self.assumed:
+        if types.pop(place) == pa.int64() and self.assumed and self.mark in cell:
             types[place] = pa.float64()
         misfits = self.misfits + 1  # Each costs the parse of a piece.
         return replace(self, types=types if misfits < MOST_MISFITS else {}, misfits=misfits)
@@ -55,9 +68,15 @@ class Shortcut:
 def find_shortcut(
     text: memoryview, rows: list[Row], width: int, delimiter: str, given: ReadOptions
 ) -> Shortcut:
-    if len(text) < SMALLEST_FILE or given.kinds or any(len(row) != width for row in rows):
+    if (
+        len(text) < SMALLEST_FILE
+        or given.kinds
+        or not rows
+        or any(len(row) != width for row in rows)
+    ):
         return Shortcut()
-    columns = zip(*rows[: max(JUDGED_CELLS // width, FEWEST_JUDGED_ROWS)], strict=True)
+    rows = rows[: max(JUDGED_CELLS // width, FEWEST_JUDGED_ROWS)]
+    columns = zip(*rows, strict=True)
     filled = [[cell for cell in column if cell not in GAPS] for column in columns]
     wordy = [bool(cells) and look_of(cells[0]) in ("word", "date") for cells in filled]
     proofs = [None if words else proved_mark(c) for words, c in zip(wordy, filled, strict=True)]
@@ -65,7 +84,6 @@ def find_shortcut(
     assumed = bool(given.decimal) or (delimiter == "," and mark == ".")
     fraction = re.compile(rf"-?[0-9]*[{mark}]?[0-9]+([eE][-+]?[0-9]+)?")
     types: dict[int, Any] = {}
-    integers: dict[int, Any] = {}
     for place, cells in enumerate(filled):
         if wordy[place]:
             if not given.na_values and iso_moments(pa.array(cells)) is not None:
@@ -73,40 +91,18 @@ def find_shortcut(
             elif _recur(cells):
                 types[place] = LEVELS
         elif cells and all(map(_WHOLE.fullmatch, cells)):
-            integers[place] = pa.int64()
+            types[place] = pa.int64()
         elif all(map(fraction.fullmatch, cells)) and (
             proofs[place] == mark or (assumed and mark in "".join(cells))
         ):
             types[place] = pa.float64()
-    if integers and not _has_zero_padding(text, delimiter):
-        types |= integers
-    return Shortcut(types, mark, assumed)
+    integers = sum(kind == pa.int64() for kind in types.values())
+    many = integers * BYTES_PER_CHECK > len(delimiter.join(rows[0]))
+    unpadded = many and not has_padding(text, delimiter)
+    return Shortcut(types, mark, assumed, unpadded, GAPS.intersection(chain([""], *rows)))
 
 
 def _recur(cells: list[str]) -> bool:
     """Whether a long column that starts so is likely to have few different cells."""
     days = look_of(cells[0]) == "date" and ":" not in cells[0]
     return days or 10 * len(set(cells)) <= 9 * len(cells)
-
-
-def _has_zero_padding(text: memoryview, delimiter: str) -> bool:
-    """Whether any cell starts like 007 or 0x7, whose spelling an integer would lose."""
-    gap = ord(delimiter)
-
-    def padded(block: Any) -> bool:
-        before, zero, after = block[:-2], block[1:-1], block[2:]
-        # One allocation, since the system takes back two of this size as soon as they are freed.
-        found, test = np.empty((2, len(zero)), bool)
-        np.less_equal(before, ord(","), found)  # Line ends, blanks, quotes and commas.
-        if gap > ord(","):
-            found |= np.equal(before, gap, test)
-            found &= np.not_equal(after, gap, test)
-        found &= np.equal(zero, ord("0"), test)
-        found &= np.greater_equal(after, ord("0"), test)
-        if not found.any():
-            return False
-        following = block.take(np.flatnonzero(found) + 3, mode="clip")
-        return not np.isin(following, in_dates).all()
-
-    in_dates = [byte for byte in b"-./:" if byte != gap]  # As in 01/02/2024 and 07:30.
-    return any(each_block(padded, text))

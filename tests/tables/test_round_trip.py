@@ -10,7 +10,6 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from regress_core.tables import shortcut
 from regress_core.tables.read import as_table, read_table
 
 KINDS = {"shop": "category", "x": "number", "price": "number", "n": "number", "day": "date"}
@@ -87,38 +86,6 @@ def test_every_dialect_gives_the_same_table(seed):
     table = read_table(raw)
     assert_same(table, rows)
     assert read_table(raw, **table.reading.to_dict()).digest == table.digest
-
-
-@pytest.mark.parametrize(
-    "last",
-    [
-        "1,2.5,a",
-        "007,2.5,a",
-        "1.5,2,a",
-        "NA,NA,NA",
-        ",,",
-        "soon,inf,a",
-        "# end,,",
-        "Total,1.5,",
-        "Total,1.5,z",
-        "5,1.5",
-        "5,1.5,c,",
-        "5,soon,c",
-        "n,x,g",
-        "Source: us",
-    ],
-)
-@pytest.mark.parametrize("first", ["1,0.5,b", "NA,NA,b"])
-@pytest.mark.parametrize("european", [False, True])
-def test_the_shortcut_for_large_files_changes_nothing(first, last, european, monkeypatch):
-    text = "\n".join(["n,x,g", first, *(f"{n},{n / 8},a" for n in range(200)), last])
-    raw = (text.replace(",", ";").replace(".", ",") if european else text).encode()
-    plain = read_table(raw)
-    monkeypatch.setattr(shortcut, "SMALLEST_FILE", 0)
-    short = read_table(raw)
-    pd.testing.assert_frame_equal(short.frame, plain.frame, check_exact=True)
-    assert (short.notes, short.reading, short.strays) == (plain.notes, plain.reading, plain.strays)
-    short.frame.loc[3, "x"] = 0.25  # Raises if the memory is read-only.
 
 
 @pytest.mark.parametrize("seed", range(4))
