@@ -73,6 +73,7 @@ READ_OPTIONS: dict[str, dict[str, Any]] = {
             "keep_totals",
             "keep_comments",
             "value_labels",
+            "percent_formats",
         )
         for flag in [name.replace("_", "-")]
     },

@@ -8,7 +8,13 @@ import streamlit as st
 from pages.ui import state, upload, widgets
 from pages.ui.widgets import words
 from regress_core.export.link import Source
-from regress_core.tables.options import DELIMITER_NAMES, LAST_HEADER_ROW, ONE_COLUMN, WHITESPACE
+from regress_core.tables.options import (
+    DELIMITER_NAMES,
+    LAST_HEADER_ROW,
+    ONE_COLUMN,
+    SWITCHES,
+    WHITESPACE,
+)
 from regress_core.tables.table import Table
 from regress_core.text import say
 
@@ -23,7 +29,6 @@ ENCODINGS = (
     "cp1250",
     "cp1251",
 )
-SWITCHES = ("day_first", "units_row", "row_names", "keep_totals", "keep_comments", "value_labels")
 
 
 def overrides(source: Source, table: Table | None) -> None:
@@ -97,7 +102,12 @@ def overrides(source: Source, table: Table | None) -> None:
             placeholder="-999",
             width=200,
         )
-    with widgets.row():
+    # Where reading could not guess, neither answer is shown as chosen.
+    asked = {note.values.get("option") for note in (table.notes if table else [upload.refusal()])}
+    answers = {True: words("data.on"), False: words("data.off")}
+    with widgets.row(vertical_alignment="bottom"):
         for name in SWITCHES:
             if (value := getattr(used, name)) is not None:
                 control(st.checkbox, name, value)
+            elif name in asked:
+                control(st.pills, name, None, options=list(answers), format_func=answers.get)

@@ -21,6 +21,11 @@ def pending() -> Source | None:
     return st.session_state.get("pending")
 
 
+def refusal() -> Note:
+    """Why the pending file was not opened."""
+    return st.session_state["refusal"]
+
+
 def chooser(place: str) -> None:
     uploader(place)
     source, names = state.analysis().source, [*SAMPLES, "made-up"]
@@ -86,7 +91,7 @@ def receive() -> None:
             st.session_state["pending"], st.session_state["refusal"] = source, error.note
         del st.session_state["offered"]
     if source := pending():
-        _explain(source, st.session_state["refusal"])
+        _explain(source, refusal())
 
 
 def _open(source: Source) -> None:
@@ -104,7 +109,9 @@ def _open(source: Source) -> None:
             if source.key != current.source.key:
                 state.tell(Note("share.other_file", name=current.source.name), "warning")
             return state.put(source=source)
-    state.start_over(Analysis.of(source=source, spec=_first_spec(source, table)))
+    spec = _first_spec(source, table)
+    state.start_over(Analysis.of(source=source, spec=spec))
+    state.tell(Note("data.target_guessed", target=spec.target), "info")
 
 
 def _read(source: Source) -> Table:

@@ -4,13 +4,15 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import Token
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from regress_core import work
 from regress_core.notes import InputError
-from regress_core.text import Language, speaking
+from regress_core.text import Language, speaking, surface
 
 MAX_SECONDS = float(os.environ.get("REGRESS_MAX_SECONDS", 60))
 STEP_BUDGET = 1e10
@@ -64,10 +66,14 @@ def running(supersedable: bool = False) -> Iterator[None]:
         # Long work steps aside, so that other visitors' short moves get the interpreter.
         time.sleep(0.001)
 
-    tokens = work.watcher.set(watch), work.budget.set(STEP_BUDGET)
+    tokens: tuple[Token[Any], ...] = (
+        work.watcher.set(watch),
+        work.budget.set(STEP_BUDGET),
+        surface.set("page"),
+    )
     try:
         with speaking(language()):
             yield
     finally:
-        work.watcher.reset(tokens[0])
-        work.budget.reset(tokens[1])
+        for token in tokens:
+            token.var.reset(token)

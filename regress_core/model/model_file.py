@@ -41,7 +41,9 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
         ),
         "interval": vars(interval),
         **_fields(predictor, "ranges", "smearing"),
-        "reading": _fields(predictor.reading, "na_values", "decimal", "day_first", "kinds"),
+        "reading": _fields(
+            predictor.reading, "na_values", "decimal", "day_first", "percent_formats", "kinds"
+        ),
     }
     return json.dumps(strict(content), ensure_ascii=False, allow_nan=False)
 

@@ -42,6 +42,7 @@ def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
         na_values=used.na_values,
         decimal=used.decimal,
         day_first=used.day_first,
+        percent_formats=used.percent_formats,
         kinds={name: kind for name, kind in kinds.items() if name in inputs},
     )
 
@@ -72,7 +73,10 @@ class Predictor:
             if hasattr(source, "read"):
                 source = content.encode() if isinstance(content := source.read(), str) else content
             # Each row is a case to predict, even one that looks like a total.
-            options = {"keep_totals": True} | options
+            options = {
+                "keep_totals": True,
+                "percent_formats": self.reading.percent_formats,
+            } | options
         table = self._read(source, options)
         settled: dict[str, Any] = {}
         if kinds := self._misread_kinds(table):

@@ -28,6 +28,8 @@ class Cells:
     column, the memory under `text`."""
     mark: Mark = "."
     """The decimal mark that the parser used."""
+    percent: Flags | None = None
+    """The rows that a workbook shows as percentages."""
 
     @property
     def parsed(self) -> bool:
@@ -43,7 +45,8 @@ class Cells:
 
     def take(self, rows: slice | Flags) -> Self:
         text = self.text[rows] if isinstance(rows, slice) else self.text.filter(rows)
-        return replace(self, text=text, stored=None if self.stored is None else self.stored[rows])
+        stored, percent = (None if a is None else a[rows] for a in (self.stored, self.percent))
+        return replace(self, text=text, stored=stored, percent=percent)
 
 
 def where(text: Any, test: Callable[[Any], Flags]) -> Flags:

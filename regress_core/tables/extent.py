@@ -11,11 +11,10 @@ import re
 import subprocess
 import sys
 import zipfile
-from collections.abc import Callable
 from typing import IO
-from xml.parsers import expat
 
 from regress_core.tables import limits
+from regress_core.tables.markup import OpenDocumentCells, column_number, walk
 
 _CELL_WITH_CONTENT = re.compile(rb"""\sr=["']([A-Z]+)([0-9]+)["'][^>]*+(?<!/)>""")
 _TRIAL = """
@@ -65,21 +64,10 @@ def _check_xlsx_sheet(part: IO[bytes]) -> None:
     while block := part.read(limits.MB):
         if cells := _CELL_WITH_CONTENT.findall(overlap + block):
             letters, numbers = zip(*cells, strict=True)
-            columns = max(columns, *map(_column_number, set(letters)))
+            columns = max(columns, *(column_number(one.decode()) for one in set(letters)))
             rows = max(rows, *map(int, set(numbers)))
             limits.check_sheet(rows, columns)
         overlap = block[-500:]
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
-
-
-def _walk(file: IO[bytes], start: Callable[..., None], text: Callable[[str], None]) -> None:
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.CharacterDataHandler = start, text
-    parser.ParseFile(file)
 
 
 class _SharedStrings:
@@ -95,13 +83,13 @@ class _SharedStrings:
         for part in parts:
             if part.filename.lower().endswith("sharedstrings.xml"):
                 with archive.open(part) as file:
-                    _walk(file, self._start_string, self._add_text)
+                    walk(file, self._start_string, self._add_text)
         # Few workbooks could pass the limit even if every cell showed their longest text.
         most_cells = sum(part.file_size for part in parts) // len('<c t="s"><v>0</v></c>')
         if max(self.sizes, default=0) * most_cells > limits.unpacked_mb() * limits.MB:
             for part in parts:
                 with archive.open(part) as file:
-                    _walk(file, self._start_cell, self._add_digits)
+                    walk(file, self._start_cell, self._add_digits)
             self._count_cell()
             limits.check_unpacked(self.total)
 
@@ -129,40 +117,31 @@ class _SharedStrings:
         self.reference = ""
 
 
-class _OpenDocument:
-    """Rows and cells come with repeat counts, and all sheets are loaded together."""
+class _OpenDocument(OpenDocumentCells):
+    """All of its sheets are loaded together."""
 
     def __init__(self) -> None:
-        self.row = self.column = self.rows = self.columns = self.earlier_cells = 0
-        self.row_repeats = self.cell_repeats = self.text_size = 0
+        super().__init__()
+        self.rows = self.columns = self.earlier_cells = self.text_size = 0
 
     def check(self, part: IO[bytes]) -> None:
-        _walk(part, self._start, self._add_text)
+        walk(part, self.start, self._add_text)
         limits.check_unpacked(self.text_size)
 
-    def _add_text(self, text: str) -> None:
-        self.text_size += len(text.encode()) * self.row_repeats * self.cell_repeats
+    def _add_text(self, text: str, times: int = 1) -> None:
+        self.text_size += len(text.encode()) * times * self.row_repeats * self.cell_repeats
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":
             self.earlier_cells += self.rows * self.columns
             limits.check_sheet(self.earlier_cells, 1)
-            self.row = self.rows = self.columns = 0
-        elif tag == "table:table-row":
-            self.row_repeats = int(attributes.get("table:number-rows-repeated", 1))
-            self.row += self.row_repeats
-            self.column = self.cell_repeats = 0
+            self.rows = self.columns = 0
         elif tag == "text:s":  # A run of spaces.
-            self.text_size += (
-                int(attributes.get("text:c", 1)) * self.row_repeats * self.cell_repeats
-            )
-        elif tag in ("table:table-cell", "table:covered-table-cell"):
-            repeats = int(attributes.get("table:number-columns-repeated", 1))
-            self.column += repeats
-            self.cell_repeats = repeats if "office:value-type" in attributes else 0
-            self._add_text(attributes.get("office:string-value", ""))
-            if "office:value-type" in attributes and (
-                self.row > self.rows or self.column > self.columns
-            ):
-                self.rows, self.columns = self.row, max(self.columns, self.column)
-                limits.check_sheet(self.rows, self.columns)
+            self._add_text(" ", int(attributes.get("text:c", 1)))
+        super().start(tag, attributes)
+
+    def cell(self, attributes: dict[str, str]) -> None:
+        self._add_text(attributes.get("office:string-value", ""))
+        if self.row > self.rows or self.column > self.columns:
+            self.rows, self.columns = self.row, max(self.columns, self.column)
+            limits.check_sheet(self.rows, self.columns)

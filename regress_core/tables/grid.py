@@ -251,6 +251,7 @@ def _check_lengths(grid: Grid, short: Flags, long: Flags, reading: Reading) -> N
             row=place + grid.first_row,
             columns=grid.width,
             text=grid.long.get(place) or excerpt(*grid.row(place)),
+            option="row_names",
         )
     if short.any():
         rows = grid.numbers(short)

@@ -41,6 +41,8 @@ class ReadOptions(Options):
     """Keep comments, footnotes, repeats of the header and a second table as rows of data."""
     value_labels: bool | None = None
     """Whether fully labelled Stata and SPSS codes are replaced by their labels."""
+    percent_formats: bool | None = None
+    """Whether a workbook's cell that is formatted as 12% is 12, and not the 0.12 that it stores."""
     kinds: Annotated[dict[Name, Kind], Field(max_length=20_000)] = Field(default_factory=dict)
 
     @field_validator("delimiter")
@@ -59,3 +61,8 @@ class ReadOptions(Options):
     @classmethod
     def _one_or_many(cls, given: Any) -> Any:
         return (given,) if isinstance(given, str | int | float) else given or ()
+
+
+SWITCHES = tuple(
+    name for name, field in ReadOptions.model_fields.items() if field.annotation == bool | None
+)

@@ -15,6 +15,7 @@ from regress_core.tables.frames import label, typed_frame
 from regress_core.tables.grid import Grid, data_of
 from regress_core.tables.names import unique_names
 from regress_core.tables.options import ReadOptions
+from regress_core.tables.percents import as_shown
 from regress_core.tables.reading import Reading
 from regress_core.tables.source import format_of, load
 from regress_core.tables.table import Table
@@ -106,6 +107,7 @@ def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, An
     """The frame, and its arrays, which are slow to get back out of a wide one."""
     reading.advance(0.5)
     columns, rows = data_of(grid, reading)
+    as_shown(columns, rows, reading)
     arrays = convert(columns, chosen_kinds(list(columns), reading), rows, reading)
     frame = without_sums(pd.DataFrame(arrays, rows, copy=False), reading)
     note_subtotals(frame, reading)

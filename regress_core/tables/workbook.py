@@ -11,15 +11,18 @@ import pyarrow as pa
 
 from regress_core.notes import InputError
 from regress_core.tables import limits
-from regress_core.tables.cells import Cells
+from regress_core.tables.cells import Cells, Flags
 from regress_core.tables.extent import check_extent
 from regress_core.tables.grid import Grid
-from regress_core.tables.header import find_layout, head_of
+from regress_core.tables.header import Row, find_layout, head_of
+from regress_core.tables.percent_cells import percent_cells
+from regress_core.tables.percents import hundredfold
 from regress_core.tables.reading import Reading
 from regress_core.tables.source import parsing
 from regress_core.tables.spelling import spell, stored_number
 
 CELLS_PER_BATCH = 200_000
+NUMBERS = (int, float)
 
 
 def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
@@ -46,9 +49,11 @@ def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
         raise InputError("read.empty_sheet", sheet=sheet.name, known=reading.sheets)
     limits.check_sheet(sheet.end[0] + 1, sheet.width)
     reading.advance(0.2)
-    head = head_of(([spell(cell) for cell in row] for row in sheet.iter_rows()), reading)
+    percent = _percent_flags(raw, file_format, sheet, reading)
+    head = head_of(_as_displayed(sheet.iter_rows(), percent), reading)
     layout = find_layout(head, reading)
-    columns = _columns(islice(sheet.iter_rows(), layout.start, None), sheet, reading)
+    below = {place: rows[layout.start :] for place, rows in percent.items()}
+    columns = _columns(islice(sheet.iter_rows(), layout.start, None), sheet, below, reading)
     return Grid(layout.header, columns, first_row=layout.start + 1, width=len(columns))
 
 
@@ -67,7 +72,7 @@ def _chosen_sheet(book: Any, names: list[str], reading: Reading) -> Any:
     best, most = None, (-1, -1)
     for sheet in map(load, names):
         rows = islice(sheet.iter_rows(), (sheet.start or (0,))[0], None) if sheet.end else ()
-        numeric = sum(any(type(cell) in (int, float) for cell in row) for row in islice(rows, 200))
+        numeric = sum(any(type(cell) in NUMBERS for cell in row) for row in islice(rows, 200))
         if numeric >= 3 and sheet.width > 1:
             return sheet
         if (size := (numeric, sheet.height * sheet.width)) > most:
@@ -77,18 +82,52 @@ def _chosen_sheet(book: Any, names: list[str], reading: Reading) -> Any:
     return best
 
 
-def _columns(rows: Iterator[list[Any]], sheet: Any, reading: Reading) -> list[Cells]:
+def _percent_flags(raw: bytes, file_format: str, sheet: Any, reading: Reading) -> dict[int, Flags]:
+    """By column. The library's rows start at the top, but its columns at the first one in use."""
+    try:
+        places = percent_cells(raw, file_format, sheet.name)
+    except MemoryError:
+        raise
+    except Exception:  # The values have been read, so damage to the formats need not lose them.
+        reading.note("read.formats_unread")
+        return {}
+    rows, left = np.arange(sheet.end[0] + 1), sheet.start[1]
+    return {n - left: np.isin(rows, places[n]) for n in places if left <= n <= sheet.end[1]}
+
+
+def _as_displayed(rows: Iterator[list[Any]], percent: dict[int, Flags]) -> Iterator[Row]:
+    """So that a column named 25% is not named 0.25."""
+    for number, row in enumerate(rows):
+        cells = list(map(spell, row))
+        for place, marked in percent.items():
+            if marked[number] and type(row[place]) in NUMBERS:
+                cells[place] = f"{spell(hundredfold(row[place]))}%"
+        yield cells
+
+
+def _any_number(cell: Any) -> float:
+    return float(cell) if type(cell) in NUMBERS else math.nan
+
+
+def _columns(
+    rows: Iterator[list[Any]], sheet: Any, percent: dict[int, Flags], reading: Reading
+) -> list[Cells]:
     text: list[list[Any]] = [[] for _ in range(sheet.width)]
     stored: list[list[Any]] = [[np.empty(0)] for _ in range(sheet.width)]
     done = 0
     while batch := list(islice(rows, math.ceil(CELLS_PER_BATCH / sheet.width))):
         for place, cells in enumerate(zip(*batch, strict=True)):
             text[place].append(pa.array([spell(cell) or None for cell in cells], pa.string()))
-            stored[place].append(np.fromiter(map(stored_number, cells), float, len(cells)))
+            number = _any_number if place in percent else stored_number
+            stored[place].append(np.fromiter(map(number, cells), float, len(cells)))
         done += len(batch)
         reading.advance(0.2 + 0.3 * done / (sheet.end[0] + 1))
     numbers = map(np.concatenate, stored)
     return [
-        Cells(pa.chunked_array(parts, pa.string()), None if np.isnan(values).all() else values)
-        for parts, values in zip(text, numbers, strict=True)
+        Cells(
+            pa.chunked_array(parts, pa.string()),
+            None if np.isnan(values).all() else values,
+            percent=percent.get(place),
+        )
+        for place, (parts, values) in enumerate(zip(text, numbers, strict=True))
     ]

@@ -1,7 +1,8 @@
 """The catalogue of every sentence a user reads, in each language.
 
 `en/model.toml` holds the keys `model.*`. Entries are plain text with `{name}` slots. An entry
-with `one` and `other` forms is chosen by its `count` value.
+with `one` and `other` forms is chosen by its `count` value. The slots `{named[sheet]}`,
+`{on[day_first]}` and `{off[day_first]}` name a reading option as its user meets it.
 """
 
 import math
@@ -20,6 +21,7 @@ LISTED_ITEMS = 12
 
 # Each visitor's script runs in its own thread, hence its own context: choices cannot mix.
 language: ContextVar[Language] = ContextVar("language", default="en")
+surface: ContextVar[Literal["code", "page"]] = ContextVar("surface", default="code")
 
 
 @contextmanager
@@ -45,7 +47,21 @@ def say(key: str, /, **values: Any) -> str:
         entry = entry[part]
     if isinstance(entry, dict):
         entry = entry["one" if values["count"] == 1 else "other"]
-    return str(entry.format_map({name: show(value) for name, value in values.items()}))
+    return str(entry.format_map({name: show(value) for name, value in values.items()} | _ADVICE))
+
+
+class _Advice:
+    """A reading option by its name in code, and by its control's label on a page."""
+
+    def __init__(self, form: str) -> None:
+        self.form = form
+
+    def __getitem__(self, name: str) -> str:
+        label = say(f"term.read.{name}")
+        return say(f"read.advice.{surface.get()}.{self.form}", name=name, label=label)
+
+
+_ADVICE = {form: _Advice(form) for form in ("named", "on", "off")}
 
 
 def number(value: float | None, digits: int = 4) -> str:

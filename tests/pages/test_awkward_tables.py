@@ -6,7 +6,7 @@ import pytest
 
 from regress_core.solvers.registry import SOLVERS, solver_named
 from tests.made import mixed, numbers
-from tests.pages.app import change, errors, panel, turned, uploaded
+from tests.pages.app import change, errors, panel, settled, turned, uploaded
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -103,3 +103,13 @@ def test_a_diverged_descent_keeps_its_page(view, rate):
     assert ("∞" if view in ("race", "surface") else "Diverged") in shown["text"]
     assert "Lower the learning rate" in errors(turned(app, "predict"))
     assert "no equation" in panel(turned(app, "model"))["text"].lower()
+
+
+def test_advice_names_the_pages_controls_and_offers_what_was_not_guessed():
+    app = uploaded(b"x,y\n1,2,3\n1,5,4\n2,6,9\n3,7,8\n4,1,2\n")
+    assert "turn off “First column holds row names”" in errors(app)
+    asked = next(one for one in app.get("button_group") if one.key.startswith("read.row_names"))
+    app = settled(asked.set_value(False).run())
+    assert not errors(app)
+    assert app.session_state["analysis"].source.reading.row_names is False
+    assert "was guessed to be the target" in app.info[0].value

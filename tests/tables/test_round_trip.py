@@ -11,6 +11,7 @@ import pyreadstat
 import pytest
 
 from regress_core.tables.read import as_table, read_table
+from tests.workbooks import written
 
 KINDS = {"shop": "category", "x": "number", "price": "number", "n": "number", "day": "date"}
 LEVELS = ["New York", "Köln Süd", "None", 'The "Inn"', "a, b", "c;d", "O'Neil", "e|f"]
@@ -89,7 +90,7 @@ def test_every_dialect_gives_the_same_table(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("file_format", ["xlsx", "ods", "parquet", "stata", "spss", "frame"])
+@pytest.mark.parametrize("file_format", ["xlsx", "xls", "ods", "parquet", "stata", "spss", "frame"])
 def test_every_format_gives_the_same_table(file_format, seed, tmp_path):
     rows = make_rows(random.Random(seed))
     for row in rows:  # Workbook writers keep fifteen digits.
@@ -98,6 +99,7 @@ def test_every_format_gives_the_same_table(file_format, seed, tmp_path):
     path = tmp_path / f"table.{file_format}"
     writers = {
         "xlsx": lambda: frame.to_excel(path, index=False),
+        "xls": lambda: path.write_bytes(written("xls", [list(KINDS), *rows])),
         "ods": lambda: frame.to_excel(path, index=False, engine="odf"),
         "parquet": lambda: frame.to_parquet(path),
         "stata": lambda: frame.to_stata(path, write_index=False, version=118),

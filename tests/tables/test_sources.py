@@ -118,13 +118,6 @@ def test_stored_numbers_are_never_in_doubt_beside_typed_ones():
     assert frame["code"].tolist() == ["007", "008", "009", "010"]
 
 
-def test_a_cell_formatted_as_a_percentage_gives_its_stored_value():
-    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["x"], [0.12], [0.5]])))
-    book.active["A2"].number_format = "0%"
-    book.save(out := io.BytesIO())
-    assert read_table(out).frame["x"].tolist() == [0.12, 0.5]
-
-
 def test_value_labels_replace_only_fully_labelled_codes(tmp_path):
     path = tmp_path / "survey.sav"
     frame = pd.DataFrame({"sex": [1, 2, 1], "score": [1, 3, 9]})
