@@ -10,16 +10,16 @@ import pyarrow as pa
 
 from regress_core.notes import InputError
 from regress_core.tables.calendar import are_seasons, looks_like_date
-from regress_core.tables.cells import Cells, Distinct, tidied
+from regress_core.tables.cells import Cells, Distinct
 from regress_core.tables.conventions import point_in_doubt, settle_dates, settle_numbers
 from regress_core.tables.dates import Dates
-from regress_core.tables.identifiers import is_surely_text
+from regress_core.tables.identifiers import as_text, is_surely_text
 from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import marks_of, shared_unit
 from regress_core.tables.sweep import ROWS_WORTH_THREADS, side_by_side
-from regress_core.tables.words import note_similar_levels, strings, words
+from regress_core.tables.words import note_similar_levels, words
 
 
 def convert(
@@ -90,7 +90,7 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
         return narrowed(stored)
     markers = [marker.strip() for marker in reading.given.na_values]
     if kind is None and stored is None and is_surely_text(cells.text, markers):
-        return strings(tidied(cells.text, markers))
+        return as_text(cells.text, markers)
     distinct = Distinct.of(cells.text, markers)
     sample = distinct.sample
     if kind is None and not sample:

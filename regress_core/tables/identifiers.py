@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from regress_core.tables.cells import SAMPLE, spread, tidied
 from regress_core.tables.spelling import look_of, shared_unit
-from regress_core.tables.words import DISTINCT_SHARE_OF_TEXT
+from regress_core.tables.sweep import side_by_side
+from regress_core.tables.words import DISTINCT_SHARE_OF_TEXT, strings
 
 FEWEST_ROWS = 50_000
 # A column on the edge of being a category shows this many repeats in the sample, on average.
@@ -32,6 +33,11 @@ def is_surely_text(text: Any, markers: list[str]) -> bool:
     expected = repeated * len(sample) * size / rows
     repeats = len(sample) - pc.count_distinct(sample).as_py()
     return expected >= TELLING_REPEATS and 4 * repeats < expected and _are_words(spread(sample))
+
+
+def as_text(text: Any, markers: list[str]) -> Any:
+    chunks = side_by_side(lambda chunk: tidied(chunk, markers), text.chunks, worth_it=True)
+    return strings(pa.chunked_array(chunks))
 
 
 def _taken(text: Any, places: Any) -> Any:
