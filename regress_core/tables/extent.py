@@ -14,7 +14,7 @@ import zipfile
 from typing import IO
 
 from regress_core.tables import limits
-from regress_core.tables.markup import OpenDocumentCells, column_number, walk
+from regress_core.tables.markup import OpenDocumentCells, blocks, column_number, walk
 
 _CELL_WITH_CONTENT = re.compile(rb"""\sr=["']([A-Z]+)([0-9]+)["'][^>]*+(?<!/)>""")
 _TRIAL = """
@@ -60,14 +60,12 @@ def _try_loading(raw: bytes) -> None:
 
 def _check_xlsx_sheet(part: IO[bytes]) -> None:
     rows = columns = 0
-    overlap = b""
-    while block := part.read(limits.MB):
-        if cells := _CELL_WITH_CONTENT.findall(overlap + block):
+    for block in blocks(part):
+        if cells := _CELL_WITH_CONTENT.findall(block):
             letters, numbers = zip(*cells, strict=True)
             columns = max(columns, *(column_number(one.decode()) for one in set(letters)))
             rows = max(rows, *map(int, set(numbers)))
             limits.check_sheet(rows, columns)
-        overlap = block[-500:]
 
 
 class _SharedStrings:

@@ -1,9 +1,17 @@
 """Walk through the XML of a workbook without keeping it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import IO
 from xml.parsers import expat
+
+
+def blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """Each starts with the end of the last, so that a search misses no tag."""
+    overlap = b""
+    while block := file.read(2**20):
+        yield overlap + block
+        overlap = block[-500:]
 
 
 def walk(

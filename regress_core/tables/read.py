@@ -10,6 +10,7 @@ from regress_core.notes import InputError
 from regress_core.tables.codes import likely_codes
 from regress_core.tables.columns import chosen_kinds, convert
 from regress_core.tables.datasets import read_labelled, read_parquet
+from regress_core.tables.date_numbers import note_date_numbers
 from regress_core.tables.delimited import read_delimited
 from regress_core.tables.frames import label, typed_frame
 from regress_core.tables.grid import Grid, data_of
@@ -56,6 +57,7 @@ def read_table(
             del raw
             frame, arrays = _from_grid(grid, reading)
         codes = likely_codes(arrays, reading)
+        note_date_numbers(arrays, reading)
     except MemoryError:
         raise InputError("read.out_of_memory") from None
     reading.advance(1.0)

@@ -167,3 +167,9 @@ def test_both_languages_have_the_same_sentences():
     assert slots(catalogue("en", "read")) == slots(catalogue("zh", "read"))
     with speaking("zh"):
         assert str(read_table(CSV)).startswith("2 行，2 列")
+
+
+def test_a_workbooks_numbers_are_spelt_as_python_spells_them_when_they_are_levels():
+    numbers = [0, 7, -2.5, 0.0001, 0.00001, 0.1234567, 999999999.5, 12345678901, 1e21]
+    raw = workbook(Data=[["x", "y"], *([number, 1] for number in numbers)])
+    assert read_table(raw, kinds={"x": "text"}).frame["x"].tolist() == list(map(str, numbers))

@@ -195,3 +195,23 @@ def test_a_missing_code_is_pointed_out_then_matched_in_any_spelling():
 @pytest.mark.parametrize("cells", [["-200", "-150", "40", "180"], ["99", "80", "35", "60"]])
 def test_an_ordinary_extreme_is_not_a_code(cells):
     assert read(cells).missing_codes == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "noted"),
+    [
+        ("Date", 45376, True),
+        ("saleDate", 20240325, True),
+        ("price", 45376, False),
+        ("day", 2024, False),
+    ],
+)
+def test_dates_saved_as_numbers_are_pointed_out(name, first, noted):
+    raw = f"{name},y\n{first},1\n{first + 1},2\n{first + 2},4\n".encode()
+    table = read_table(raw)
+    assert table.kinds[name] == "number"
+    assert any("would be 2024-03-25" in str(note) for note in table.notes) == noted
+    if noted:
+        assert read_table(raw, kinds={name: "date"}).frame[name].iloc[0] == pd.Timestamp(
+            2024, 3, 25
+        )
