@@ -99,7 +99,7 @@ def overrides(source: Source, table: Table | None) -> None:
             codes,
             options=codes,
             accept_new_options=True,
-            placeholder="-999",
+            placeholder=say("data.code_example"),
             width=200,
         )
     # Where reading could not guess, neither answer is shown as chosen.

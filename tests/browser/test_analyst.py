@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import regress_core as rc
 from tests.made import mixed
+from tests.workbooks import written
 
 HOSTILE = [
     "![i](http://127.0.0.1:9/i.png)",
@@ -86,6 +87,15 @@ def test_guesses_are_shown_and_can_be_overruled(visit):
         "log(size)"
     )
     assert visitor.figures("size")[0] == pytest.approx(1000 / 7, rel=1e-3)
+
+
+def test_a_workbooks_percentages_are_read_as_shown_until_that_is_turned_off(visit):
+    rows = [["rate", "price"], *([(row / 100, "0%"), 3 * row + 5] for row in range(30))]
+    visitor = visit("data").upload(written("xlsx", rows), "rates.xlsx")
+    visitor.sees("“price” was guessed to be the target").sees("turn off “Percentages as shown”")
+    assert visitor.go("Model").figures("rate")[0] == pytest.approx(3)
+    visitor.go("Data").page.get_by_text("Percentages as shown", exact=True).click()
+    assert visitor.rest().go("Model").figures("rate")[0] == pytest.approx(300)
 
 
 def test_names_and_cells_stay_text_on_every_page_and_in_the_report(visit, tmp_path):
