@@ -9,6 +9,8 @@ from regress_core.model.scores import evenly
 
 BINS, CURVE_POINTS, SPAN = 200, 40, 0.5
 SMOOTHED_ROWS = 20_000
+# A tail is followed inwards until about this many evenly spaced points lie in it.
+TAIL_OVERLAP = 4
 
 
 def smooth(x: Vector, y: Vector) -> tuple[Vector, Vector]:
@@ -33,18 +35,26 @@ def smooth(x: Vector, y: Vector) -> tuple[Vector, Vector]:
 
 
 def thinned(most: int, *axes: Vector) -> Indices:
-    """Evenly spaced points, and the extremes along each axis."""
+    """Evenly spaced points, and each axis's tails: the extremes, then ever fewer of the next.
+
+    The extremes alone would look like clusters of their own.
+    """
     count = len(axes[0])
     if count <= most:
         return np.arange(count)
-    ends = max(most // (20 * len(axes)), 1)
+    ends = max(most // (10 * len(axes)), 1)
     picks = [evenly(np.arange(count), most - 2 * ends * len(axes))]
+    reach = max(TAIL_OVERLAP * count // most, ends)
+    ranks = np.maximum(np.geomspace(1, reach, ends).astype(int) - 1, np.arange(ends))
     for values in axes:
         present = np.flatnonzero(np.isfinite(values))
-        if len(present) > 2 * ends:
-            order = np.argpartition(values[present], [ends, -ends])
-            present = present[np.concatenate([order[:ends], order[-ends:]])]
-        picks.append(present)
+        if len(present) <= 2 * ends:
+            picks.append(present)
+            continue
+        depth = min(reach, len(present) - 1)
+        order = present[np.argpartition(values[present], [depth - 1, -depth])]
+        for tail, sign in ((order[:depth], 1), (order[-depth:], -1)):
+            picks.append(tail[np.argsort(sign * values[tail])[ranks[ranks < depth]]])
     return np.unique(np.concatenate(picks))
 
 

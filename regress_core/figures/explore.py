@@ -103,7 +103,8 @@ def correlation_chart(names: list[str], matrix: Matrix) -> Chart:
     if len(names) > 25:
         ticks["tickfont"] = {"size": 10}
     figure = layout(
-        axis("", None, False, **ticks), axis("", None, False, autorange="reversed", **ticks)
+        axis("", None, False, side="top" if len(names) > 25 else "bottom", **ticks),
+        axis("", None, False, autorange="reversed", **ticks),
     )
     extras = {"height": max(430, 13 * len(names) + 130)}
     title = say("chart.title.correlations")
