@@ -6,7 +6,7 @@ from regress_core.arrays import Indices, Mask, Vector
 from regress_core.design.blueprint import Blueprint, learn, middle, spread_sample, unseen
 from regress_core.design.cells import Cells, cells_of, level_label
 from regress_core.design.design import Design
-from regress_core.design.edits import passing, with_derived
+from regress_core.design.edits import check_defined, passing, with_derived
 from regress_core.design.names import with_table_names
 from regress_core.design.preparation import Preparation
 from regress_core.design.split import HoldOut, hold_out
@@ -118,6 +118,7 @@ def _complete_rows(
     table: Table, choices: Preparation, cells: Cells, used: list[str], notes: list[Note]
 ) -> Indices:
     kept = passing(table, choices.filters)
+    check_defined(table, choices.derived, kept)
     if filtered := len(kept) - int(np.count_nonzero(kept)):
         notes.append(Note("design.filtered", count=filtered))
     roles = [choices.target, choices.weights]

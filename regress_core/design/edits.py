@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import get_args
 
 import numpy as np
@@ -73,6 +74,34 @@ def lineage(names: Iterable[str], derived: Sequence[Derived]) -> set[str]:
     return found
 
 
+def check_defined(table: Table, derived: Sequence[Derived], kept: Mask) -> None:
+    """A value with no answer is no gap: dropping its row or filling it would bias the fit."""
+    for one in derived:
+        source = table.frame[column_named(one.column, table.kinds)]
+        lost = kept & np.asarray(table.frame[one.name].isna())
+        if lost.any() and (lost := lost & np.isfinite(as_numbers(source))).any():
+            raise InputError(
+                "design.derived_undefined",
+                name=one.name,
+                count=int(lost.sum()),
+                column=source.name,
+                value=source.iloc[lost.argmax()],
+                row=str(source.index[lost.argmax()]),
+            )
+
+
+def date_bound(rule: RowFilter) -> pd.Timestamp:
+    """Only the year-first spelling is taken, since 01/06/2024 has two meanings."""
+    return pd.Timestamp(datetime.fromisoformat(str(rule.value).strip()).replace(tzinfo=None))
+
+
+def by_whole_days(column: pd.Series, rule: RowFilter) -> bool:
+    """Whether times must be set aside, so that "up to 31 January" includes its afternoon."""
+    if column.dtype.kind != "M" or ":" in str(rule.value):
+        return False
+    return bool((column > column.dt.normalize()).any())
+
+
 def passing(table: Table, filters: Sequence[RowFilter]) -> Mask:
     """Which rows meet every filter. A gap in a number or a date meets none."""
     kept = np.ones(len(table.frame), dtype=bool)
@@ -95,9 +124,9 @@ def _meeting(table: Table, rule: RowFilter) -> Mask:
     try:
         if not ordered or isinstance(rule.value, tuple):
             raise ValueError(rule.op)
-        bound = (
-            pd.Timestamp(str(rule.value), tz=column.dt.tz) if kind == "date" else float(rule.value)
-        )
+        bound = date_bound(rule) if kind == "date" else float(rule.value)
     except ValueError:
         raise InputError("design.bad_filter", column=name, op=rule.op, value=rule.value) from None
+    if by_whole_days(column, rule):
+        column = column.dt.normalize()
     return np.asarray(COMPARISONS[rule.op](column, bound) & column.notna())

@@ -1,6 +1,7 @@
 """Which columns make sensible features when the user names none, and why the rest do not."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -42,6 +43,8 @@ def candidate_cells(table: Table, preparation: Preparation) -> tuple[Cells, dict
     for name in candidates:
         if name in cells.numbers:
             reason = _number_reason(name, cells.numbers[name], name in cells.gappy, len(candidates))
+            if not reason and len(candidates) > 1 and _holds_row_names(table, name, cells):
+                reason = Note("design.left_out.row_number", column=name)
         else:
             reason = _category_reason(name, cells.categories[name])
         if reason:
@@ -61,6 +64,9 @@ def _by_kind(table: Table, preparation: Preparation, asked: set[str]) -> dict[st
         if kind in ("date", "text") and name not in asked
     }
     if derived := preparation.derived:
+        for one in derived:
+            if table.kinds.get(one.column) == "date" and one.column in reasons:
+                reasons[one.column] = Note("design.left_out.date_in_parts", column=one.column)
         # With age = rings + 1.5 as the target, rings would give a perfect, useless fit.
         origins = lineage([preparation.target], derived)
         for name in [*origins, *(one.name for one in derived)]:
@@ -97,6 +103,16 @@ def _label_reason(name: str, values: Vector, candidates: int) -> Note | None:
     if strong or (weak and len(values) >= 10 and len(np.unique(values)) == len(values)):
         return Note("design.left_out.identifier", column=name)
     return None
+
+
+def _holds_row_names(table: Table, name: str, cells: Cells) -> bool:
+    """R and pandas write them first, with no name, and in any order once rows have been sorted."""
+    first, second = islice(table.kinds, 2)
+    if name != first or not UNNAMED.fullmatch(first) or UNNAMED.fullmatch(second):
+        return False
+    values = cells.numbers[name]
+    years = values.min() >= 1800 and values.max() <= 2100
+    return not (years or (values % 1).any()) and len(np.unique(values)) == len(values)
 
 
 def _category_reason(name: str, category: Category) -> Note | None:

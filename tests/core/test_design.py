@@ -189,3 +189,53 @@ def test_a_design_past_the_limits_is_refused_before_memory_is_taken():
 )
 def test_the_first_guess_at_a_target(columns, target):
     assert likely_target(as_table(numbers(40, 2).set_axis(columns, axis=1))) == target
+
+
+SALES = b"when,y\n13/01/2024 09:00,1\n01/06/2024 15:30,2\n02/06/2024 08:00,4\n20/07/2024 12:00,3\n"
+
+
+@pytest.mark.parametrize(
+    ("op", "value", "rows"),
+    [
+        (">=", "2024-06-01", 3),
+        ("<=", "2024-06-01", 2),
+        (">", "2024-06-01", 2),
+        ("<", "2024-06-02T09:00Z", 3),
+    ],
+)
+def test_a_date_filter_takes_whole_days_unless_it_has_a_time(op, value, rows):
+    rule = {"column": "when", "op": op, "value": value}
+    fit = rc.fit(rc.read_table(SALES), target="y", features=[], filters=[rule], test_size=0)
+    assert fit.to_dict()["rows"]["train"] == rows
+
+
+@pytest.mark.parametrize("value", ["01/06/2024", "13/06/2024", "now", "NaT"])
+def test_a_date_filter_must_put_the_year_first(value):
+    rule = {"column": "when", "op": ">=", "value": value}
+    with pytest.raises(rc.InputError, match="year first"):
+        rc.fit(rc.read_table(SALES), target="y", features=[], filters=[rule])
+
+
+@pytest.mark.parametrize("missing", ["drop", "mean"])
+def test_the_log_of_a_cold_day_is_refused_and_never_dropped_or_filled(missing):
+    frame = pd.DataFrame({"heat": [4, -2, None, 0, 9, 16, 25], "y": range(7)})
+    options = {"target": "y", "missing": missing, "test_size": 0}
+    options["derived"] = [{"name": "log", "op": "log", "column": "heat"}]
+    with pytest.raises(rc.InputError, match="in 2 rows, such as row 2, where “heat” is -2"):
+        rc.fit(frame, **options)
+    warm = rc.fit(frame, filters=[{"column": "heat", "op": ">", "value": 0}], **options)
+    assert warm.to_dict()["rows"]["train"] == 4
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "used"),
+    [
+        (",x,y\n", [23, 8, 34, 1, 15], False),
+        (",x,y\n", [1990, 1995, 1992, 2001, 2003], True),
+        ("", [23, 8, 34, 1, 15], True),
+    ],
+)
+def test_row_names_are_left_out_in_any_order(header, labels, used):
+    lines = [f"{label},{row * row}.5,{row}.25" for row, label in enumerate(labels)]
+    table = rc.read_table((header + "\n".join(lines)).encode())
+    assert ("col1" in rc.fit(table, target=list(table.kinds)[-1], test_size=0).features) == used

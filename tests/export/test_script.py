@@ -133,7 +133,14 @@ def where(column, op, value):
 PREPARATIONS = {
     **{
         f"{op} {amount}": {"derived": [derived(op, "N", amount)], "features": ["x1", "new"]}
-        for op, amount in [("log", 0), ("log", 1), ("sqrt", -2.5), ("shift", -3), ("power", -1)]
+        | (where("n", ">", 0) if undefined else {})
+        for op, amount, undefined in [
+            ("log", 0, True),
+            ("log", 1, False),
+            ("sqrt", -2.5, True),
+            ("shift", -3, False),
+            ("power", -1, True),
+        ]
     },
     **{
         part: {"derived": [derived(part, "when")], "features": ["x1", "new"]}
@@ -149,6 +156,7 @@ PREPARATIONS = {
     "filter level": where("g", "!=", "a"),
     "filter gap": where("g", "not in", ["(missing)"]),
     "filter date": where("when", ">=", "2020-09-01"),
+    "filter whole day": where("when", "<=", "2020-09-01"),
     "filter month": {"derived": [derived("month", "when")], **where("new", "!=", 3)},
     "date feature": {"features": ["when", "x0"], "missing": "mean"},
     "coded category": {"categorical": ["n"], "reference": {"n": "5"}},

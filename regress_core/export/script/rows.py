@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regress_core.design.cells import GAP_LEVEL, as_category, level_label
-from regress_core.design.edits import lineage
+from regress_core.design.edits import by_whole_days, date_bound, lineage
 from regress_core.design.names import column_named
 from regress_core.design.preparation import Derived, RowFilter
 from regress_core.export.script.listing import Listing, assigned, column, comment, literal
@@ -98,8 +98,9 @@ def _filter(rule: RowFilter, whole: Table, table: Table) -> str:
     name = column_named(rule.column, whole.kinds)
     values, kind, source = whole.frame[name], whole.kinds[name], column(name)
     if kind in ("number", "date") and rule.op not in ("in", "not in"):
-        bound = pd.Timestamp(str(rule.value)) if kind == "date" else float(str(rule.value))
-        test = f"{source} {rule.op} {literal(bound)}"
+        bound = date_bound(rule) if kind == "date" else float(str(rule.value))
+        compared = f"{source}.dt.normalize()" if by_whole_days(values, rule) else source
+        test = f"{compared} {rule.op} {literal(bound)}"
         if rule.op == "!=" and values.hasnans:
             test = f"({test}) & {source}.notna()"
         return f"data = data[{test}]"
