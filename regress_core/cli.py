@@ -63,6 +63,7 @@ READ_OPTIONS: dict[str, dict[str, Any]] = {
     "decimal": {"metavar": ".|,"},
     "header_row": {"metavar": "N"},
     "na_values": {"flags": ["--na-values", "--na-value"], "multiple": True, "metavar": "TEXT"},
+    "na_codes": {"flags": ["--na-code", "--na-codes"], "multiple": True, "metavar": "COL=NUMBER"},
     "kinds": {"flags": ["--kind", "--kinds"], "multiple": True, "metavar": "COL=KIND"},
     **{
         name: {"flags": [f"--{flag}/--no-{flag}"], "default": None}
@@ -203,6 +204,11 @@ def _read(file: str, options: dict[str, Any], reader: Callable[..., Any] | None 
     chosen = _given(options, READ_OPTIONS)
     if "kinds" in chosen:
         chosen["kinds"] = _pairs("kind", chosen["kinds"], {})
+    codes: dict[str, list[str]] = {}
+    for text in chosen.get("na_codes", ()):
+        for name, code in _pairs("na-code", (text,), {}).items():
+            codes.setdefault(name, []).append(code)
+        chosen["na_codes"] = codes
     return (reader or read_table)(sys.stdin.buffer if file == "-" else file, **chosen)
 
 

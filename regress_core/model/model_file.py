@@ -42,7 +42,13 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
         "interval": vars(interval),
         **_fields(predictor, "ranges", "smearing"),
         "reading": _fields(
-            predictor.reading, "na_values", "decimal", "day_first", "percent_formats", "kinds"
+            predictor.reading,
+            "na_values",
+            "na_codes",
+            "decimal",
+            "day_first",
+            "percent_formats",
+            "kinds",
         ),
     }
     return json.dumps(strict(content), ensure_ascii=False, allow_nan=False)

@@ -40,6 +40,7 @@ def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
     inputs = lineage(blueprint.features, design.preparation.derived)
     return ReadOptions.model_construct(
         na_values=used.na_values,
+        na_codes={name: codes for name, codes in used.na_codes.items() if name in inputs},
         decimal=used.decimal,
         day_first=used.day_first,
         percent_formats=used.percent_formats,
@@ -131,7 +132,9 @@ class Predictor:
         columns, blueprint = {}, self.model.blueprint
         for name in self.inputs:
             try:
-                columns[name] = self._without_codes(table.frame[column_named(name, table.kinds)])
+                columns[name] = self._without_codes(
+                    name, table.frame[column_named(name, table.kinds)]
+                )
             except InputError:
                 raise InputError("fit.column_needed", column=name, needed=self.inputs) from None
         needed = lineage(blueprint.features, self.spec.derived)
@@ -144,7 +147,9 @@ class Predictor:
         frame = pd.DataFrame(columns, index=table.frame.index, copy=False)
         return cells_of(Table(frame), blueprint.features, blueprint.levels)
 
-    def _without_codes(self, column: pd.Series) -> pd.Series:
+    def _without_codes(self, name: str, column: pd.Series) -> pd.Series:
+        if own := self.reading.na_codes.get(name):
+            column = column.mask(column.isin(own))
         if not self.reading.na_values:
             return column
         codes = pd.Series(self.reading.na_values)

@@ -34,6 +34,7 @@ _SPELLINGS = [
         rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
         rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+        rf"{_NAME}-(?P<year>\d\d)",
     )
 ]
 _COMPACT = re.compile(r"(?P<year>\d{4})(?:(?P<month>\d\d)(?P<day>\d\d)?)?")

@@ -43,8 +43,12 @@ class Cells:
             self.stored[flags(self.text.is_null())] = None
         return self.stored
 
-    def take(self, rows: slice | Flags) -> Self:
-        text = self.text[rows] if isinstance(rows, slice) else self.text.filter(rows)
+    def take(self, rows: slice | NDArray[Any]) -> Self:
+        """By a slice, flags or places."""
+        if isinstance(rows, slice):
+            text = self.text[rows]
+        else:
+            text = self.text.filter(rows) if rows.dtype == bool else self.text.take(rows)
         stored, percent = (None if a is None else a[rows] for a in (self.stored, self.percent))
         return replace(self, text=text, stored=stored, percent=percent)
 

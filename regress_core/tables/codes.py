@@ -25,9 +25,12 @@ def likely_codes(arrays: dict[str, Any], reading: Reading) -> tuple[str, ...]:
         for code in codes:
             found.setdefault(spell(code), {})[name] = int((values == code).sum())
     for text, counts in found.items():
-        reading.note(
-            "read.missing_code", value=text, columns=list(counts), count=sum(counts.values())
-        )
+        about = {"value": text, "columns": list(counts), "count": sum(counts.values())}
+        others = [n for n, values in columns if n not in counts and (values == float(text)).any()]
+        if others:
+            reading.note("read.missing_code_in_some", **about, others=others)
+        else:
+            reading.note("read.missing_code", **about)
     return tuple(found)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,19 @@ from regress_core.tables.dates import Dates
 from regress_core.tables.identifiers import as_text, is_surely_text
 from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
-from regress_core.tables.reading import Reading
+from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.spelling import marks_of, shared_unit
 from regress_core.tables.sweep import ROWS_WORTH_THREADS, side_by_side
 from regress_core.tables.words import note_similar_levels, words
+
+
+class _Declined(NamedTuple):
+    """A column that is read as words though most of it is numbers, and the first cell to blame."""
+
+    array: Any
+    code: str
+    position: int
+    value: str
 
 
 def convert(
@@ -50,34 +59,46 @@ def convert(
     dates = {name: draft for name, draft in drafts.items() if isinstance(draft, Dates)}
     arrays = drafts | settle_numbers(drafts, rows, reading) | settle_dates(dates, rows, reading)
     for name, array in arrays.items():
+        if isinstance(array, _Declined):
+            row = int(rows[array.position])
+            reading.note(array.code, column=name, value=array.value, row=row)
+            arrays[name] = array = array.array
         if isinstance(array, np.ndarray):
             # Arrow lends its memory read-only, and users may edit their frame.
-            arrays[name] = np.require(without_markers(array, reading), requirements="W")
+            arrays[name] = np.require(without_markers(name, array, reading), requirements="W")
         elif isinstance(array, pd.Categorical):
             note_similar_levels(name, array, reading)
     return arrays
 
 
 def chosen_kinds(names: list[str], reading: Reading) -> dict[str, Kind]:
-    """The `kinds` option by exact name."""
-    if not reading.given.kinds:
+    """The `kinds` option by exact name. `na_codes` is given its exact names on the way."""
+    if reading.given.na_codes:
+        reading.given = reading.given.replace(na_codes=_by_exact_name("na_codes", names, reading))
+    return _by_exact_name("kinds", names, reading)
+
+
+def _by_exact_name(option: str, names: list[str], reading: Reading) -> dict[str, Any]:
+    if not (chosen := getattr(reading.given, option)):
         return {}
     folded = {name.casefold(): name for name in reversed(names)}
-    kinds = {}
-    for given, kind in reading.given.kinds.items():
+    exact = {}
+    for given, value in chosen.items():
         name = given if given in names else folded.get(given.strip().casefold())
         if name is None:
-            raise InputError("read.unknown_column", column=given, known=names)
-        kinds[name] = kind
-    return kinds
+            raise InputError("read.unknown_column", option=option, column=given, known=names)
+        exact[name] = value
+    return exact
 
 
-def without_markers(values: Any, reading: Reading) -> Any:
-    """Numbers equal to one of `na_values` become gaps, however either was spelt."""
+def without_markers(name: str, values: Any, reading: Reading) -> Any:
+    """Numbers equal to one of `na_values`, however spelt, or of its `na_codes` become gaps."""
     if values.dtype.kind not in "fiu":
         return values
-    for marker in reading.given.na_values:
-        marked = values == value_of(marker.strip(), reading.used.get("decimal"))
+    mark = reading.used.get("decimal")
+    markers = [value_of(marker.strip(), mark) for marker in reading.given.na_values]
+    for marker in (*markers, *reading.given.na_codes.get(name, ())):
+        marked = values == marker
         values = np.where(marked, np.nan, values) if marked.any() else values
     return values
 
@@ -97,16 +118,22 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
         return np.full(len(distinct.codes), np.nan)
     unit = shared_unit(sample)
     numeric = unit or stored is not None or _often(marks_of, sample)
+    objection = None
     if kind == "number" or (kind is None and numeric):
-        numerals = Numerals(distinct, stored, reading.given.decimal, unit)
+        numerals = Numerals(distinct, stored, unit)
         if kind or numerals.convincing:
             return numerals
+        objection = numerals.objection()
     if kind == "date" or (
         kind is None and _often(looks_like_date, sample) and not are_seasons(sample)
     ):
         dates = Dates(distinct, compact=kind == "date")
         if kind or distinct.mostly(dates.understood):
             return dates
+    if objection:
+        code, spellings = objection
+        position, value = numerals.distinct.first(spellings)
+        return _Declined(words(distinct, kind), code, position, excerpt(value))
     return words(distinct, kind)
 
 

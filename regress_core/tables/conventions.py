@@ -50,8 +50,8 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
                     option="decimal",
                     choices=[".", ","],
                 )
-            if mark not in value:
-                grouped.append((name, value))
+            if (thousands := column.doubtful & ~column.matching(f"[{mark}]")).any():
+                grouped.append((name, column.distinct.first(thousands)[1]))
         arrays[name] = narrowed(column.values(mark or "."))
         if column.proof[","].any() or (mark == "," and column.doubtful.any()):
             commas.add(name)

@@ -35,7 +35,7 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
     """
     names = frame.columns.tolist()
     kinds = chosen_kinds(names, reading)
-    tidy = from_file or reading.given.na_values
+    tidy = from_file or reading.given.na_values or reading.given.na_codes
     arrays: dict[str, Any] = {}
     unread: dict[str, Cells] = {}
     for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
@@ -50,7 +50,7 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
         if kind is None or kinds.get(name, kind) != kind:
             unread[name] = _cells(column)
         elif kind == "number" and tidy:
-            arrays[name] = narrowed(without_markers(np.asarray(array), reading))
+            arrays[name] = narrowed(without_markers(name, np.asarray(array), reading))
     if unread:
         arrays |= convert(unread, kinds, frame.index, reading)
     if len(arrays) > FEW_COLUMNS:

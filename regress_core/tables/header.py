@@ -119,12 +119,12 @@ class Body:
         if len(row) == self.fields - 1 and not self.split(row)[1]:
             row = ["", *row]  # R leaves out the name of its first column.
         words, values = self.split(row)
-        if values and self._are_labels(values):
+        if values and self._are_labels(values, bool(words)):
             return len(words) + len(values)
         leads = bool(words) and words[0] == row[0].strip()
         return len(words) if leads or len(words) >= len(values) else 0
 
-    def _are_labels(self, values: list[str]) -> bool:
+    def _are_labels(self, values: list[str], beside_names: bool) -> bool:
         """Years, or evenly spaced whole numbers, above data that are not."""
         below = (self.split(row)[1] for row in self.rows[-5:])
         if _are_years(values):
@@ -133,7 +133,7 @@ class Body:
             return not any(map(_are_years, below))
         if not _are_steps(values):
             return False
-        if len(values) >= 5:
+        if len(values) >= (3 if beside_names else 5):
             return not any(map(_are_steps, below))
         # pandas names columns 0, 1, 2.
         return values[0] == "0" and not any(cell.isdecimal() for row in below for cell in row)

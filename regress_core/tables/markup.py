@@ -1,5 +1,7 @@
 """Walk through the XML of a workbook without keeping it."""
 
+import re
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import IO
@@ -35,6 +37,13 @@ class OpenDocumentCells:
     def __init__(self) -> None:
         self.sheet = ""
         self.row = self.column = self.row_repeats = self.cell_repeats = 0
+
+    def search(self, archive: zipfile.ZipFile, sign: bytes) -> None:
+        """Visit every cell, unless a far quicker search for `sign` shows that there is no need."""
+        with archive.open("content.xml") as part:
+            if any(map(re.compile(sign).search, blocks(part))):
+                part.seek(0)
+                walk(part, self.start)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":

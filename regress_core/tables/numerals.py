@@ -28,6 +28,7 @@ EXACT_INTEGERS = 2.0**53
 EXACT_DIGITS = 16
 # One cell in ten spelt the other way is a second convention, not a slip.
 CLEAR_MAJORITY = 0.9
+SLIPS = 0.02
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def read_plain(cells: Cells) -> Plain | None:
     if not text.null_count and (np.abs(values) >= EXACT_INTEGERS).any():
         exact = _cast(text, pa.int64())
         values = values if exact is None else exact.to_numpy(zero_copy_only=False)
-    codes = _zero_padded(text) or (values.dtype.kind == "f" and _long_codes(text))
+    codes = _zero_padded(text).any() or (values.dtype.kind == "f" and _long_codes(text))
     return None if codes else Plain(values, None)
 
 
@@ -90,9 +91,9 @@ def _cast(text: Any, to: Any = None) -> Any:
         return None
 
 
-def _zero_padded(text: Any) -> bool:
-    zero_first = text.filter(pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0")))
-    return bool(pc.any(pc.ascii_is_decimal(zero_first)).as_py())
+def _zero_padded(text: Any) -> Flags:
+    zero_first = pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0"))
+    return flags(pc.and_(zero_first, pc.ascii_is_decimal(text)))
 
 
 def _long_codes(text: Any) -> bool:
@@ -116,36 +117,49 @@ def narrowed(values: Any) -> Any:
 class Numerals:
     """A column of numbers spelt as people write them: 1.234,5 and $1,200 and (12%)."""
 
-    def __init__(
-        self, distinct: Distinct, stored: Floats | None, only: Mark | None, unit: str
-    ) -> None:
+    def __init__(self, distinct: Distinct, stored: Floats | None, unit: str) -> None:
         self.stored, self.unit = stored, unit
+        self.stored_rows = 0 if stored is None else int(np.count_nonzero(~np.isnan(stored)))
         self.distinct = distinct if stored is None else distinct.outside(~np.isnan(stored))
         self.text = _in_ascii(without(distinct.values, self.distinct.counts == 0))
         if unit:
             self.text = pc.replace_substring_regex(self.text, rf" *\Q{unit}\E$", "")
-        self.under = {
-            mark: np.full(len(self.text), np.nan)
-            if only not in (None, mark)
-            else _values(self.text, mark)
-            for mark in OTHER_MARK
-        }
+        self.under = {mark: _values(self.text, mark) for mark in OTHER_MARK}
         point, comma = ~np.isnan(self.under["."]), ~np.isnan(self.under[","])
         self.understood = point | comma
-        self.decorated = self.understood & self._matching("[^-+0-9.,eE ']")
+        self.decorated = self.understood & self.matching("[^-+0-9.,eE ']")
         self.doubtful = point & comma & (self.under["."] != self.under[","])
         self.proof: dict[Mark, Flags] = {".": point & ~comma, ",": comma & ~point}
 
     @property
     def convincing(self) -> bool:
-        stored = 0 if self.stored is None else np.count_nonzero(~np.isnan(self.stored))
-        whole = not any(map(np.any, self.proof.values()))
-        codes = whole and (_zero_padded(self.text) or _long_codes(self.text))
-        return not codes and self.distinct.mostly(self.understood, int(stored))
+        return not self.codes.any() and self.distinct.mostly(self.understood, self.stored_rows)
+
+    @cached_property
+    def codes(self) -> Flags:
+        """The spellings that show whole numbers to be codes. One 05 among 7 and 120 is a slip."""
+        if any(map(np.any, self.proof.values())):
+            return np.zeros_like(self.understood)
+        if _long_codes(self.text):
+            return self.understood
+        padded, counts = _zero_padded(self.text), self.distinct.counts
+        lengths = pc.binary_length(self.text.filter(self.understood))
+        one_width = not self.stored_rows and len(lengths.unique()) == 1
+        common = counts[padded].sum() > SLIPS * (counts.sum() + self.stored_rows)
+        return padded & (one_width or common)
+
+    def objection(self) -> tuple[str, Flags] | None:
+        """Why a column that is mostly numbers is not convincing, and the spellings to blame."""
+        counts = self.distinct.counts
+        if counts[self.understood].sum() + self.stored_rows <= counts[~self.understood].sum():
+            return None
+        if self.codes.any():
+            return "read.codes", self.codes
+        return "read.not_numbers", self.distinct.strays(self.understood)
 
     def mixed_signs(self) -> list[str]:
         """Two cells that may be on different scales, such as $5 and €5, or 12% and 0.12."""
-        signed = self.understood & self._matching(SIGN) if self.decorated.any() else self.decorated
+        signed = self.understood & self.matching(SIGN) if self.decorated.any() else self.decorated
         if not signed.any():
             return []
         sign = re.findall(SIGN, self.text[int(signed.argmax())].as_py())[0]
@@ -164,10 +178,10 @@ class Numerals:
         if not self.doubtful.any():
             return None
         # Nobody writes 1,250 beside a bare 950 to mean decimals, and prices do not have three.
-        priced = self._matching("[$€£¥￥₹]")[self.doubtful].all()
-        padded = self._matching("[.,][0-9][0-9]0")[self.doubtful].any()
-        if priced or (padded and self._matching("^-?[0-9]{3}$").any()):
-            commas = self._matching(",")[self.doubtful]
+        priced = self.matching("[$€£¥￥₹]")[self.doubtful].all()
+        padded = self.matching("[.,][0-9][0-9]0")[self.doubtful].any()
+        if priced or (padded and self.matching("^-?[0-9]{3}$").any()):
+            commas = self.matching(",")[self.doubtful]
             return "." if commas.all() else None if commas.any() else ","
         return None
 
@@ -179,7 +193,7 @@ class Numerals:
             return values
         return np.where(np.isnan(self.stored), values, self.stored)
 
-    def _matching(self, pattern: str) -> Flags:
+    def matching(self, pattern: str) -> Flags:
         return flags(pc.match_substring_regex(self.text, pattern))
 
 
@@ -213,8 +227,7 @@ def _values(text: Any, mark: Mark) -> Floats:
     digits = pc.utf8_trim(text, DECORATION)
     for grouping in (OTHER_MARK[mark], " ", "'"):
         digits = _replaced(digits, grouping, "")
-    size = (
-        (digits if mark == "." else _replaced(digits, mark, ".")).cast(pa.float64()).to_numpy(False)
-    )
+    digits = digits if mark == "." else _replaced(digits, mark, ".")
+    size = pc.ascii_lpad(digits, 1, "0").cast(pa.float64()).to_numpy(False)
     negative = flags(pc.match_substring_regex(text, "^[^0-9]*[-(]|-$"))
-    return np.where(negative, -size, size)
+    return np.where(negative, 0 - size, size)

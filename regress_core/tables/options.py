@@ -2,15 +2,21 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from regress_core.notes import InputError
 from regress_core.options import Options
+
+
+def _listed(given: Any) -> Any:
+    return (given,) if isinstance(given, str | int | float) else given or ()
+
 
 Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Name = Annotated[str, Field(max_length=1000)]
 Word = Annotated[str, Field(max_length=100)]
+Codes = Annotated[tuple[float, ...], BeforeValidator(_listed), Field(max_length=100)]
 
 WHITESPACE = "whitespace"
 ONE_COLUMN = "none"
@@ -29,8 +35,10 @@ class ReadOptions(Options):
     decimal: Mark | None = None
     header_row: Annotated[int, Field(ge=0, le=LAST_HEADER_ROW)] | None = None
     """The row of names, counted from 1 as a spreadsheet shows it. 0 means there is none."""
-    na_values: Annotated[tuple[Word, ...], Field(max_length=100)] = ()
+    na_values: Annotated[tuple[Word, ...], BeforeValidator(_listed), Field(max_length=100)] = ()
     """More markers of a missing value. A number matches however it is spelt."""
+    na_codes: Annotated[dict[Name, Codes], Field(max_length=20_000)] = Field(default_factory=dict)
+    """Numbers that mark a missing value in one column only."""
     day_first: bool | None = None
     units_row: bool | None = None
     """Whether the row under the names holds units instead of data."""
@@ -56,11 +64,6 @@ class ReadOptions(Options):
         if not usable and delimiter not in (WHITESPACE, ONE_COLUMN):
             raise InputError("read.bad_delimiter", delimiter=given)
         return delimiter
-
-    @field_validator("na_values", mode="before")
-    @classmethod
-    def _one_or_many(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str | int | float) else given or ()
 
 
 SWITCHES = tuple(

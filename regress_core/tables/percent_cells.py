@@ -8,7 +8,7 @@ from array import array
 from collections import defaultdict
 from typing import Any
 
-from regress_core.tables.markup import OpenDocumentCells, blocks, column_number, walk
+from regress_core.tables.markup import OpenDocumentCells, column_number, walk
 
 Places = dict[int, Any]
 """For each column, its rows. Both are counted from 0, as in the whole sheet."""
@@ -65,10 +65,7 @@ def _in_ods(archive: zipfile.ZipFile, name: str, places: Places) -> None:
                 for column in range(self.column - self.cell_repeats, self.column):
                     places[column].extend(range(self.row - self.row_repeats, self.row))
 
-    with archive.open("content.xml") as part:
-        if any(b"percentage" in block for block in blocks(part)):
-            part.seek(0)
-            walk(part, Finder().start)
+    Finder().search(archive, b"percentage")
 
 
 def _in_xlsx(archive: zipfile.ZipFile, name: str, places: Places) -> None:

@@ -19,8 +19,9 @@ from regress_core.tables.options import ReadOptions
 from regress_core.tables.percents import as_shown
 from regress_core.tables.reading import Reading
 from regress_core.tables.source import format_of, load
+from regress_core.tables.subtotals import without_subtotals
 from regress_core.tables.table import Table
-from regress_core.tables.totals import note_subtotals, without_sums
+from regress_core.tables.totals import without_sums
 from regress_core.tables.workbook import read_workbook
 
 _GUESS_ALL = ReadOptions.model_construct()
@@ -112,5 +113,5 @@ def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, An
     as_shown(columns, rows, reading)
     arrays = convert(columns, chosen_kinds(list(columns), reading), rows, reading)
     frame = without_sums(pd.DataFrame(arrays, rows, copy=False), reading)
-    note_subtotals(frame, reading)
-    return frame, {name: array[: len(frame)] for name, array in arrays.items()}
+    frame = without_subtotals(frame, reading)
+    return frame, arrays if len(frame) == len(rows) else dict(frame.items())

@@ -35,7 +35,8 @@ class Reading:
             self.progress(fraction)
 
     def in_effect(self) -> ReadOptions:
-        return ReadOptions.of(na_values=self.given.na_values, kinds=self.given.kinds, **self.used)
+        kept = {name: getattr(self.given, name) for name in ("na_values", "na_codes", "kinds")}
+        return ReadOptions.of(**kept, **self.used)
 
 
 def excerpt(*cells: str) -> str:

@@ -60,7 +60,8 @@ def number_pattern(mark: Mark) -> str:
     money = f"(?:{_CURRENCY} *)?"
     signed = f"(?:[-+] ?)?{money}{amount}|{money}[-+]{amount}|{money}{digits}-"
     bracketed = f"{money}\\( ?{money}{amount} ?\\)(?: ?(?:%|{_CURRENCY}))?"
-    return f"^(?:{signed}|{bracketed})$"
+    accounting_zero = f"{_CURRENCY} *-|- *{_CURRENCY}"
+    return f"^(?:{signed}|{bracketed}|{accounting_zero})$"
 
 
 # Without a space only common units count, since 2A and 4G are labels.

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.reading import Reading
 from regress_core.tables.table import kind_of
 
-_TOTAL = (
+TOTAL = (
     r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|summe"
     r"|gesamt(summe|ergebnis)?|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
 )
@@ -20,7 +20,7 @@ FEWEST_SUMMED_ROWS = 3
 
 def is_total_label(cell: str, surely: bool = False) -> bool:
     """With `surely`, only words that are unlikely as a level count."""
-    pattern = _TOTAL if surely else f"{_TOTAL}|{_SUMMARY}"
+    pattern = TOTAL if surely else f"{TOTAL}|{_SUMMARY}"
     return bool(re.fullmatch(pattern, cell.strip(" :：*"), re.IGNORECASE))
 
 
@@ -32,13 +32,22 @@ def without_sums(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """Drop a last row that has no telling label but equals the sums of the rows above."""
     if _ends_in_sums(frame) and not reading.settle("keep_totals", False):
         reading.note("read.sums", row=int(frame.index[-1]))
-        for cells in reading.strays.values():
-            cells.pop(frame.index[-1], None)
-        reading.strays = {name: cells for name, cells in reading.strays.items() if cells}
-        frame = frame.iloc[:-1].copy(deep=False)
-        for name, dtype in frame.dtypes.items():
-            if kind_of(dtype) == "category":
-                frame[name] = frame[name].cat.remove_unused_categories()
+        return without_rows(frame, frame.index[-1:], reading)
+    return frame
+
+
+def without_rows(frame: pd.DataFrame, rows: pd.Index, reading: Reading) -> pd.DataFrame:
+    """As if they had not been in the file."""
+    gone = set(rows.tolist())
+    left = (
+        (name, {row: cell for row, cell in cells.items() if row not in gone})
+        for name, cells in reading.strays.items()
+    )
+    reading.strays = {name: cells for name, cells in left if cells}
+    frame = frame.drop(index=rows)
+    for name, dtype in frame.dtypes.items():
+        if kind_of(dtype) == "category":
+            frame[name] = frame[name].cat.remove_unused_categories()
     return frame
 
 
@@ -68,13 +77,3 @@ def _ends_in_sums(frame: pd.DataFrame) -> bool:
 def _sum(values: Any) -> float:
     total = values.sum(dtype=float)  # nansum copies the column, so it is kept for gaps.
     return float(np.nansum(values, dtype=float) if np.isnan(total) else total)
-
-
-def note_subtotals(frame: pd.DataFrame, reading: Reading) -> None:
-    """Totals among the data may be wanted, so they stay, but they are pointed out."""
-    for name, column in frame.iloc[:, :3].items():
-        if kind_of(column.dtype) == "category" and len(column.cat.categories) <= 1000:
-            labels = [level for level in column.cat.categories if is_total_label(level, True)]
-            if labels and not reading.given.keep_totals:
-                rows = frame.index[column.isin(labels)].tolist()
-                reading.note("read.subtotals", column=name, label=excerpt(labels[0]), rows=rows)

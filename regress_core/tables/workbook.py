@@ -16,6 +16,7 @@ from regress_core.tables.cells import Cells, Flags, Floats
 from regress_core.tables.extent import check_extent
 from regress_core.tables.grid import Grid
 from regress_core.tables.header import Row, find_layout, head_of
+from regress_core.tables.merges import fill_merged, merged_in_ods
 from regress_core.tables.percent_cells import percent_cells
 from regress_core.tables.percents import hundredfold
 from regress_core.tables.reading import Reading
@@ -41,7 +42,7 @@ def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
         listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         reading.sheets = tuple(sheet.name for sheet in listed)
         listed.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
-        sheet = _chosen_sheet(book, [sheet.name for sheet in listed], reading)
+        sheet = _chosen_sheet(book, [sheet.name for sheet in listed], file_format != "ods", reading)
     reading.used["sheet"] = sheet.name
     if len(reading.sheets) > 1 and reading.given.sheet is None:
         others = [name for name in reading.sheets if name != sheet.name]
@@ -55,12 +56,17 @@ def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
     layout = find_layout(head, reading)
     below = {place: rows[layout.start :] for place, rows in percent.items()}
     columns = _columns(islice(sheet.iter_rows(), layout.start, None), sheet, below, reading)
+    with parsing(file_format):
+        merged = (
+            merged_in_ods(raw, sheet.name) if file_format == "ods" else sheet.merged_cell_ranges
+        )
+    fill_merged(columns, merged or [], layout.start, sheet.start[1])
     return Grid(layout.header, columns, first_row=layout.start + 1, width=len(columns))
 
 
-def _chosen_sheet(book: Any, names: list[str], reading: Reading) -> Any:
+def _chosen_sheet(book: Any, names: list[str], merged: bool, reading: Reading) -> Any:
     def load(name: str) -> Any:
-        return book.get_sheet_by_name(name, load_merged_cells=False)
+        return book.get_sheet_by_name(name, load_merged_cells=merged)
 
     if (given := reading.given.sheet) is not None:
         positions = {str(number): name for number, name in enumerate(reading.sheets, 1)}

@@ -142,3 +142,10 @@ def test_editing_a_table_after_a_fit_leaves_the_fit_alone():
     fit, expected = rc.fit(table, "mpg"), rc.fit(table, "mpg").metrics
     table.frame.loc[:, "mpg"] = 0.0
     assert fit.metrics == expected
+
+
+def test_a_columns_own_missing_code_is_a_gap_in_new_rows(tmp_path):
+    raw = b"a,b,y\n1,97,2\n99,99,3\n2,85,5\n5,99,4\n3,60,7\n4,70,1\n"
+    rc.fit(rc.read_table(raw, na_codes={"a": 99}), target="y", test_size=0).save(tmp_path / "m")
+    flags = rc.load(tmp_path / "m").predict(pd.DataFrame({"a": [99, 2], "b": [70, 99]}))["flag"]
+    assert flags.tolist() == ["gap in a", ""]

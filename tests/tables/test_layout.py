@@ -186,7 +186,7 @@ def test_closing_statistics_are_set_aside_but_a_person_is_not():
 
 
 def test_what_is_set_aside_is_named():
-    table = read("Heading\ng,x,y\n,cm,kg\na,1,2\nSubtotal,1,2\nb,3,4\n合计,4,6\nSource: us\n")
+    table = read("Heading\ng,x,y\n,cm,kg\na,1,2\nSubtotal,7,9\nb,3,4\n合计,4,6\nSource: us\n")
     assert table.frame["g"].tolist() == ["a", "Subtotal", "b"]
     assert all(word in said(table) for word in ["Heading", "cm kg", "Subtotal", "合计", "Source"])
 
@@ -211,3 +211,10 @@ def test_what_is_set_aside_is_named():
 def test_a_broken_table_is_refused_with_its_cause(text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+def test_evenly_spaced_names_beside_a_word_are_a_header():
+    assert list(read("400,410,420,protein\n1.5,2,3,4\n2,1.5,7,3\n").kinds)[::3] == [
+        "400",
+        "protein",
+    ]

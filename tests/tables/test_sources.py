@@ -14,6 +14,7 @@ import pytest
 from regress_core.notes import InputError
 from regress_core.tables.read import read_table
 from regress_core.text import catalogue, speaking
+from tests.workbooks import written
 
 CSV = b"x,y\n1,2\n3,5\n"
 FRAME = pd.DataFrame({"x": [1.5, 2.5, 4], "g": ["a", "b", "a"]})
@@ -173,3 +174,15 @@ def test_a_workbooks_numbers_are_spelt_as_python_spells_them_when_they_are_level
     numbers = [0, 7, -2.5, 0.0001, 0.00001, 0.1234567, 999999999.5, 12345678901, 1e21]
     raw = workbook(Data=[["x", "y"], *([number, 1] for number in numbers)])
     assert read_table(raw, kinds={"x": "text"}).frame["x"].tolist() == list(map(str, numbers))
+
+
+@pytest.mark.parametrize("file_format", ["xlsx", "xls", "ods"])
+def test_a_cell_merged_down_a_column_fills_its_rows(file_format):
+    rows = [
+        ["region", "rate", "y"],
+        *(["North", (0.1, "0%"), 1], [None, None, 2], [None, (0.2, "0%"), 4]),
+        *(["South", (0.3, "0%"), 8], [None, None, 9], [None, (0.4, "0%"), 5]),
+    ]
+    raw = written(file_format, rows, 2, 3, merged={(3, 3): 3, (6, 3): 2, (3, 4): 2})
+    text = b"region,rate,y\nNorth,10,1\nNorth,10,2\nNorth,20,4\nSouth,30,8\nSouth,,9\n,40,5\n"
+    assert read_table(raw).frame.to_csv(index=False) == read_table(text).frame.to_csv(index=False)

@@ -215,3 +215,43 @@ def test_dates_saved_as_numbers_are_pointed_out(name, first, noted):
         assert read_table(raw, kinds={name: "date"}).frame[name].iloc[0] == pd.Timestamp(
             2024, 3, 25
         )
+
+
+@pytest.mark.parametrize("zero", [" $-   ", "$ -", "- €"])
+def test_an_accounting_dash_is_zero(zero):
+    assert values(read([zero, "$4.90", "$(2.50)", "-"])) == [0, 4.9, -2.5, None]
+
+
+def test_a_spreadsheets_month_and_short_year_is_a_date():
+    assert values(read(["Jan-21", "Feb-21"])) == [pd.Timestamp(2021, month, 1) for month in (1, 2)]
+
+
+def test_one_leading_zero_among_many_amounts_is_a_slip_but_codes_are_named():
+    assert values(read(["05", *map(str, range(100))])) == [5, *range(100)]
+    postcodes = read([*map(str, range(90000, 90100)), "02139"])
+    assert values(postcodes)[-1] == "02139"
+    assert "such as “02139” in row 102" in str(postcodes.notes[0])
+
+
+def test_the_cell_that_keeps_a_column_from_being_numbers_is_named():
+    table = read([f"{number}.5{'*' * (number % 5 == 3)}" for number in range(60)])
+    assert table.kinds["x"] == "text"
+    assert "like “3.5*” in row 5" in str(table.notes[0])
+
+
+def test_a_thousands_mark_is_noted_wherever_it_stands():
+    table = read(["1.125", "2.25", "3,125"])
+    assert (values(table), codes(table)) == ([1.125, 2.25, 3125], ["read.thousands"])
+
+
+def test_a_chosen_decimal_mark_leaves_cells_that_have_one_meaning():
+    table = read_table(b"price;lat\n18,24;48.013\n22,1;48.026\n", decimal=".")
+    assert table.frame.to_dict("list") == {"price": [18.24, 22.1], "lat": [48.013, 48.026]}
+
+
+def test_a_code_in_one_column_may_be_a_value_in_another():
+    raw = b"Rating,score\n1,97\n99,99\n2,85\n5,100\n3,60\n"
+    assert "is an ordinary value in score" in str(read_table(raw).notes[0])
+    table = read_table(raw, na_codes={"rating": 99})
+    assert table.frame.count().to_dict() == {"Rating": 4, "score": 5}
+    assert (table.notes, table.reading.na_codes) == ((), {"Rating": (99,)})
