@@ -33,11 +33,13 @@ def preview() -> None:
     st.markdown(f"**{widgets.plain(sources.title(source))}** · {size}")
     if source.kind == "sample":
         st.caption(words(f"data.credit.{source.name}"))
-    st.dataframe(
-        table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].rename_axis(say("chart.row")),
-        height=220,
-        placeholder="–",
-    )
+    shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].rename_axis(say("chart.row"))
+    days = {
+        name: st.column_config.DateColumn(format="YYYY-MM-DD")
+        for name, dates in shown.select_dtypes("datetime").items()
+        if not (dates > dates.dt.normalize()).any()
+    }
+    st.dataframe(shown, height=220, placeholder="–", column_config=days)
     if rows > PREVIEW_ROWS or count > PREVIEW_COLUMNS:
         st.caption(
             words(

@@ -29,7 +29,11 @@ def review() -> None:
         "shape": [profile.counts.tolist() for profile in profiles],
     }
     headings: dict = {name: say(f"data.{name}") for name in listing}
-    headings["shape"] = st.column_config.BarChartColumn(headings["shape"], y_min=0, color="blue")
+    headings["role"] = st.column_config.Column(headings["role"], width=170)
+    headings["distinct"] = st.column_config.Column(headings["distinct"], width=110)
+    headings["shape"] = st.column_config.BarChartColumn(
+        headings["shape"], y_min=0, color="blue", width=190
+    )
     _editor(design)
     st.dataframe(pd.DataFrame(listing), hide_index=True, column_config=headings)
 

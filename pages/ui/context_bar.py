@@ -42,6 +42,7 @@ def _model_choices(design: Design) -> None:
         with columns:
             target_and_features(design, "bar")
             _more_terms(design)
+            widgets.messages()
     share = round(100 * design.preparation.test_size)
     scale = say(f"term.choice.scale.{design.preparation.scale}")
     rows = widgets.popover(
@@ -50,6 +51,7 @@ def _model_choices(design: Design) -> None:
     if rows.open:
         with rows:
             _split_and_scaling(design)
+            widgets.messages()
 
 
 def target_and_features(design: Design, place: str) -> None:

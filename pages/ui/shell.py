@@ -114,8 +114,8 @@ def _run(page: "st.Page") -> None:
     except InputError as error:
         with body:
             widgets.explain(error)
-    for note, tone in st.session_state.pop("messages", []):
-        getattr(messages, tone)(widgets.plain(note))
+    with messages:
+        widgets.messages()
     if name != "share":
         st.session_state["last_page"] = name
     state.write_address()

@@ -6,9 +6,8 @@ import streamlit as st
 
 from pages.ui import shell, sources, state, widgets
 from pages.ui.widgets import words
-from regress_core.design.usable import likely_target
+from regress_core.analysis.opening import opening_spec
 from regress_core.export.link import Analysis, Source
-from regress_core.model.spec import Spec
 from regress_core.notes import InputError, Note
 from regress_core.tables.limits import file_mb
 from regress_core.tables.samples import SAMPLES
@@ -109,9 +108,10 @@ def _open(source: Source) -> None:
             if source.key != current.source.key:
                 state.tell(Note("share.other_file", name=current.source.name), "warning")
             return state.put(source=source)
-    spec = _first_spec(source, table)
+    spec, notes = opening_spec(table, lambda s: sources.workspace_of(source, s.preparation).design)
     state.start_over(Analysis.of(source=source, spec=spec))
-    state.tell(Note("data.target_guessed", target=spec.target), "info")
+    for note in notes:
+        state.tell(note, "info")
 
 
 def _read(source: Source) -> Table:
@@ -126,21 +126,6 @@ def _read(source: Source) -> Table:
 
 def _advance(bar: Any, source: Source, done: float) -> None:
     bar.progress(min(done, 1.0), words("data.reading", name=source.name))
-
-
-def _first_spec(source: Source, table: Table) -> Spec:
-    """Settings that give a model: gaps are filled if dropping would lose most rows, and a table
-    too wide for OLS opens on ridge."""
-    spec = Spec.of(target=likely_target(table))
-    filled, rows = spec.replace(missing="median"), int(table.frame[spec.target].count())
-    try:
-        design = sources.workspace_of(source, spec.preparation).design
-    except InputError:
-        design = None
-    if design is None or 2 * len(design.usable) < rows:
-        spec, design = filled, sources.workspace_of(source, filled.preparation).design
-    terms = len(design.blueprint.terms)
-    return spec.replace(solver="ridge") if terms > 2 and terms + 1 >= len(design.train) else spec
 
 
 def _explain(source: Source, refusal: Note) -> None:

@@ -31,6 +31,12 @@ def bullets(items: Iterable[object]) -> None:
     st.markdown("\n".join(f"- {plain(item)}" for item in items))
 
 
+def messages() -> None:
+    """Those that wait. An open popover shows them itself, since it covers their usual place."""
+    for note, tone in st.session_state.pop("messages", []):
+        getattr(st, tone)(plain(note))
+
+
 def bound(
     widget: Callable[..., Any], key: str, value: Any, change: Callable[[Any], Any], **options: Any
 ) -> Any:
@@ -85,11 +91,12 @@ def views(name: str, options: Sequence[str]) -> str:
 
 def page_of(name: str, items: Sequence[Any], size: int) -> Sequence[Any]:
     """A screenful of `items`, with a way to reach the rest."""
-    labels = {at: f"{at + 1}–{min(at + size, len(items))}" for at in range(0, len(items), size)}
+    total = len(items)
+    labels = {at: f"{at + 1}–{min(at + size, total)} / {total}" for at in range(0, total, size)}
     if len(labels) <= 1:
         return items
     start = view(
-        st.selectbox, name, list(labels), words("app.show"), format_func=labels.get, width=130,
+        st.selectbox, name, list(labels), words("app.show"), format_func=labels.get, width=160,
         label_visibility="collapsed",
     )  # fmt: skip
     return items[start : start + size]

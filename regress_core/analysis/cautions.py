@@ -26,12 +26,12 @@ def _about_the_data(design: Design) -> list[Note]:
     fillable = any(note.code.startswith("design.dropped_for_feature") for note in design.notes)
     if fillable and len(design.usable) < (1 - LOST_SHARE) * rows:
         found.append(Note("model.caution.lost", count=rows - len(design.usable), total=rows))
-    if len(design.features) > 1 and (twin := _target_in_disguise(design)):
+    if len(design.features) > 1 and (twin := target_in_disguise(design)):
         found.append(Note("model.caution.twin", column=twin))
     return found
 
 
-def _target_in_disguise(design: Design) -> str | None:
+def target_in_disguise(design: Design) -> str | None:
     """A feature that ranks the rows just as the target does, as its logarithm would."""
     rows = evenly(design.train, RANKED_ROWS)
     names = [name for name in design.features if name in design.cells.numbers]

@@ -98,6 +98,13 @@ def test_a_workbooks_percentages_are_read_as_shown_until_that_is_turned_off(visi
     assert visitor.rest().go("Model").figures("rate")[0] == pytest.approx(300)
 
 
+def test_a_refusal_shows_inside_the_popover_that_caused_it(visit):
+    visitor = visit("data").upload(b"x,y\n1,0\n2,3\n3,4\n4,9\n5,7\n").press("Predict y")
+    popover = visitor.page.get_by_test_id("stPopoverBody")
+    popover.get_by_text("Log target").click()
+    expect(popover.get_by_text("which has no logarithm")).to_be_in_viewport()
+
+
 def test_names_and_cells_stay_text_on_every_page_and_in_the_report(visit, tmp_path):
     frame = (
         mixed(60).drop(columns="w").set_axis([*HOSTILE[:3], "y " + HOSTILE[0], HOSTILE[3]], axis=1)

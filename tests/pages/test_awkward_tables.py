@@ -12,6 +12,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 TABLES = {
     "one feature": (numbers(40, 1), {}),
+    "series": (numbers(40, 1).assign(x0=pd.date_range("2024", periods=40)), {}),
     "only categories": (mixed(40)[["g", "y"]].assign(h=["u", "v"] * 20), {}),
     "five rows": (numbers(5, 2), {}),
     "more columns than rows": (numbers(12, 30), {}),
@@ -113,3 +114,42 @@ def test_advice_names_the_pages_controls_and_offers_what_was_not_guessed():
     assert not errors(app)
     assert app.session_state["analysis"].source.reading.row_names is False
     assert "was guessed to be the target" in app.info[0].value
+
+
+def spec_of(app):
+    assert not errors(app)
+    return app.session_state["analysis"].spec
+
+
+def test_a_series_opens_on_its_date_and_a_table_with_no_usable_feature_on_none():
+    series = pd.DataFrame({"day": pd.date_range("2024", periods=30), "sales": np.arange(30) ** 1.5})
+    assert spec_of(uploaded(series)).features == ("day",)
+    app = uploaded(series.assign(day=[f"remark {row}" for row in range(30)]))
+    assert spec_of(app).features == ()
+    assert "free text" in app.info[1].value
+
+
+def test_other_outcomes_do_not_start_as_features():
+    frame = numbers(60, 2).set_axis(["a", "b", "wage"], axis=1)
+    rising = np.exp(frame["wage"] / 99)
+    assert spec_of(uploaded(frame.assign(ewage=rising))).features == ("a", "b")
+    assert spec_of(uploaded(frame.assign(hours=rising))).features is None
+    assert spec_of(uploaded(frame.set_axis(["X1", "Y1", "Y2"], axis=1))).features == ("X1",)
+
+
+def test_a_table_with_no_numeric_column_can_be_given_some():
+    cells = [f"{row}.5{'*' * (row % 5 == 3)}" for row in range(60)]
+    app = uploaded(pd.DataFrame({"a": cells, "b": cells[::-1]}))
+    assert "does not hold numbers" in errors(app)
+    kinds = next(one for one in app.multiselect if one.key.startswith("read.kinds"))
+    assert spec_of(settled(kinds.set_value(["a", "b"]).run())).target == "b"
+
+
+def test_one_click_treats_a_code_as_missing_only_where_it_is_one():
+    frame = pd.DataFrame({"rating": [1, 2, 99, 4, 5] * 8, "score": range(60, 100), "y": range(40)})
+    app = uploaded(frame)
+    app = settled(next(one for one in app.button if "99" in one.label).click().run())
+    reading = app.session_state["analysis"].source.reading
+    assert (reading.na_values, reading.na_codes) == ((), {"rating": (99,)})
+    listed = next(one for one in app.multiselect if one.key.startswith("read.na_codes"))
+    assert any("99" in one.label for one in settled(listed.set_value([]).run()).button)

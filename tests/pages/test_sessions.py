@@ -157,4 +157,6 @@ def test_what_the_lessons_say_about_their_numbers_is_true():
     ],
 )
 def test_the_model_page_warns_of_what_would_mislead(spoil, words):
-    assert words in panel(turned(uploaded(spoil(numbers()).round(5)), "model"))["text"]
+    app = uploaded(spoil(numbers()).round(5))
+    change(app, features=None, missing="drop")  # A table opens with these put right.
+    assert words in panel(turned(app, "model"))["text"]
