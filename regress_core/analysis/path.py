@@ -14,6 +14,7 @@ from regress_core.lazy import cached_property
 from regress_core.model.results import strict
 from regress_core.model.tuning import Validation, knob_of, validate, validation_of
 from regress_core.notes import Note
+from regress_core.solvers import ols
 from regress_core.solvers.settings import Settings
 from regress_core.text import number, say
 
@@ -149,7 +150,11 @@ def path_of(design: Design, settings: Settings, values: Vector | None, validated
         values = cv.values
     elif values is None:
         values = knob.grid(design.problem, settings)
-    return Path(design, settings, values, knob.trace(design.problem, values, settings), cv)
+    scaled = knob.trace(design.problem, values, settings)
+    if knob.name == "lam" and not values.all() and (exact := ols.if_unique(design, settings)):
+        unpenalised = exact.scaled_coef[int(design.preparation.intercept) :]
+        scaled = np.where(values[:, None] == 0, unpenalised, scaled)
+    return Path(design, settings, values, scaled, cv)
 
 
 def smoother(problem: Problem, settings: Settings, coef: Vector, lam: float) -> Smoother:

@@ -235,3 +235,11 @@ def test_every_component_gives_ols_even_on_powers_of_years(solver):
     frame = pd.DataFrame({"x": np.arange(1990, 2021), "y": (np.arange(31) - 15.0) ** 4})
     fit = rc.fit(frame, "y", solver=solver, degree=4, components=4, test_size=0)
     assert fit.metrics["train"]["r2"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("solver", ["ridge", "lasso", "elastic-net"])
+def test_a_path_ends_at_least_squares_even_on_high_powers_of_a_year(solver):
+    frame = numbers(60, 1).assign(x0=np.arange(1960, 2020))
+    path = rc.path(frame, "y", solver=solver, degree=5, lambdas=[0.1, 0], test_size=0)
+    expected = np.polynomial.Polynomial.fit(frame["x0"], frame["y"], 5).convert().coef
+    np.testing.assert_allclose([path.intercepts[1], *path.coefficients.iloc[1]], expected, 1e-7)
