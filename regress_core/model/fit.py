@@ -18,6 +18,7 @@ from regress_core.model.results import strict
 from regress_core.model.scores import Scored, evenly, score
 from regress_core.model.selection import Step, backward
 from regress_core.model.spec import Spec
+from regress_core.model.ties import ties_of
 from regress_core.model.tuning import tuned, validation_of
 from regress_core.notes import InputError, Note
 from regress_core.solvers.registry import solver_named
@@ -172,6 +173,7 @@ class Fit:
             smearing=self.smearing,
             reading=training_reading(design, self.solution.model.blueprint),
             coefficients=self.coefficients,
+            ties=ties_of(design, self.ols.fitted) if self.ols else None,
         )
 
     def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from regress_core.model.intervals import Conformal, Exact
 from regress_core.model.predictor import Predictor
 from regress_core.model.results import strict
 from regress_core.model.spec import Spec
+from regress_core.model.ties import Ties
 from regress_core.notes import InputError
 from regress_core.solvers.lwr import Local
 from regress_core.solvers.solver import Linear, Model
@@ -40,6 +41,7 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
             else _fields(model, "level", "coef")
         ),
         "interval": vars(interval),
+        "ties": predictor.ties and vars(predictor.ties),
         **_fields(predictor, "ranges", "smearing"),
         "reading": _fields(
             predictor.reading,
@@ -108,13 +110,20 @@ def _predictor(content: dict[str, Any]) -> Predictor:
         smearing=float(content["smearing"]),
         reading=ReadOptions.of(**content["reading"]),
         coefficients=coefficients.rename_axis("term"),
+        ties=_ties(content["ties"], blueprint) if content.get("ties") else None,
     )
 
 
 def _blueprint(stored: dict[str, Any]) -> Blueprint:
     levels = {name: _floats(shares) for name, shares in stored["levels"].items()}
+    terms = _terms(stored["terms"], levels)
+    origin = _array(stored["origin"], len(terms))
+    return Blueprint(terms, levels, _floats(stored["fills"]), origin, _floats(stored["shifts"]))
+
+
+def _terms(stored: list[Any], levels: dict[str, dict[str, float]]) -> tuple[Term, ...]:
     terms = []
-    for name, factors in stored["terms"]:
+    for name, factors in stored:
         usable = (
             how in (levels[column] if column in levels else range(1, MAX_DEGREE + 1))
             for column, how in factors
@@ -122,10 +131,15 @@ def _blueprint(stored: dict[str, Any]) -> Blueprint:
         if not (factors and all(usable)):
             raise ValueError(name)
         terms.append(Term(str(name), tuple((str(column), how) for column, how in factors)))
-    origin = _array(stored["origin"], len(terms))
-    return Blueprint(
-        tuple(terms), levels, _floats(stored["fills"]), origin, _floats(stored["shifts"])
-    )
+    return tuple(terms)
+
+
+def _ties(stored: dict[str, Any], blueprint: Blueprint) -> Ties:
+    terms = _terms(stored["terms"], blueprint.levels)
+    if unknown := {name for term in terms for name, _ in term.factors} - set(blueprint.features):
+        raise ValueError(unknown)
+    recipes = _array(stored["recipes"], len(terms), len(blueprint.terms) + 1)
+    return Ties(terms, recipes, _array(stored["slack"], len(terms)))
 
 
 def _model(stored: dict[str, Any], blueprint: Blueprint) -> Model:

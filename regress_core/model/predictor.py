@@ -16,6 +16,7 @@ from regress_core.design.names import column_named
 from regress_core.model.intervals import Conformal, Exact
 from regress_core.model.results import strict
 from regress_core.model.spec import Spec
+from regress_core.model.ties import Ties
 from regress_core.notes import InputError
 from regress_core.solvers.solver import Model
 from regress_core.tables.options import ReadOptions
@@ -59,6 +60,7 @@ class Predictor:
     smearing: float
     reading: ReadOptions
     coefficients: pd.DataFrame
+    ties: Ties | None
 
     @property
     def inputs(self) -> list[str]:
@@ -180,6 +182,8 @@ class Predictor:
             gaps = category.codes == len(category.labels) - 1
             _add_flag(flags, strangers & gaps, say("fit.flag.level_gap", column=name))
             _add_flag(flags, strangers & ~gaps, say("fit.flag.unseen", column=name))
+        for term, rows in self.ties.broken(blueprint, cells, count) if self.ties else ():
+            _add_flag(flags, rows, say("fit.flag.unestimated", term=term))
         return flags, unusable
 
     def save(self, path: Any, *, include_rows: bool = False) -> None:

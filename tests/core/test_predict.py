@@ -149,3 +149,42 @@ def test_a_columns_own_missing_code_is_a_gap_in_new_rows(tmp_path):
     rc.fit(rc.read_table(raw, na_codes={"a": 99}), target="y", test_size=0).save(tmp_path / "m")
     flags = rc.load(tmp_path / "m").predict(pd.DataFrame({"a": [99, 2], "b": [70, 99]}))["flag"]
     assert flags.tolist() == ["gap in a", ""]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_row_is_flagged_exactly_when_training_cannot_determine_its_prediction(seed):
+    generator = np.random.default_rng(seed)
+    rows = pd.DataFrame(
+        {
+            "a": generator.choice(list("pqr"), 400),
+            "b": generator.choice(list("uvw"), 400),
+            "x": generator.normal(2000, 5, 400),
+            "w": generator.uniform(1, 3, 400),
+            "y": generator.normal(size=400),
+        }
+    )
+    pair = rows["a"] + rows["b"]
+    train = rows[~pair.isin(generator.choice(pair.unique(), 2))]
+    options = {"intercept": seed % 3 > 0, "weights": "w" if seed % 2 else None, "test_size": 0}
+    fit = rc.fit(train, "y", features=["a", "b", "x"], interactions=[["a", "b"]], **options)
+    file = io.BytesIO()
+    fit.save(file)
+
+    levels = [
+        rows[name].to_numpy()[:, None] == list(two) for name, two in (("a", "qr"), ("b", "vw"))
+    ]
+    products = (levels[0][:, :, None] * levels[1][:, None]).reshape(400, -1)
+    terms = np.column_stack([np.full(400, options["intercept"]), *levels, products]).astype(float)
+    seen = terms[train.index]
+    beyond = np.abs(terms - terms @ np.linalg.pinv(seen) @ seen).max(axis=1) > 1e-6
+    for model in (fit, rc.load(file.getvalue())):
+        flagged = model.predict(rows)["flag"].str.contains("has no estimate")
+        assert flagged.tolist() == beyond.tolist()
+
+
+def test_a_slope_within_a_level_of_one_value_is_flagged_at_any_other():
+    frame = FRAME.assign(x0=FRAME["x0"].where(FRAME["g"] != "b", 2015.0) + 2000)
+    fit = rc.fit(frame, "y", features=["x0", "g"], interactions=[["x0", "g"]], test_size=0)
+    assert not fit.predict(frame)["flag"].any()
+    moved = fit.predict(frame.assign(x0=frame["x0"] - 0.01))["flag"].str.contains("no estimate")
+    assert moved.tolist() == (frame["g"] == "b").tolist()
