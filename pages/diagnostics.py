@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
@@ -18,7 +17,7 @@ from regress_core.text import say
 shell.guard()
 
 SCREENFUL = 9
-SCENES: dict[str, Callable[[Fit, Sequence[Any]], Scene]] = {
+SCENES: dict[str, Callable[[Fit, Sequence[str]], Scene]] = {
     "overview": scenes.overview_scene,
     "features": scenes.features_scene,
     "added": scenes.added_scene,
@@ -47,9 +46,9 @@ with widgets.row():
         spec = spec.replace(solver="ols")
     with st.spinner(words("app.working")):
         fit = workspace.fit(spec)
-    everything: Sequence[Any] = fit.offered.features if view == "features" else ()
+    everything: Sequence[str] = fit.offered.features if view == "features" else ()
     if view == "added" and fit.ols:
-        everything = range(len(fit.ols.fitted.kept))
+        everything = fit.ols.fitted.working.blueprint.names
     shown = tuple(widgets.page_of(f"{view}_from", everything, SCREENFUL))
     st.caption(widgets.plain(wording.title(fit)))
 

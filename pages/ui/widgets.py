@@ -89,8 +89,8 @@ def views(name: str, options: Sequence[str]) -> str:
     )  # fmt: skip
 
 
-def page_of(name: str, items: Sequence[Any], size: int) -> Sequence[Any]:
-    """A screenful of `items`, with a way to reach the rest."""
+def page_of(name: str, items: Sequence[str], size: int) -> Sequence[str]:
+    """A screenful of `items`, with a way to reach the rest by place or by name."""
     total = len(items)
     labels = {at: f"{at + 1}–{min(at + size, total)} / {total}" for at in range(0, total, size)}
     if len(labels) <= 1:
@@ -98,6 +98,12 @@ def page_of(name: str, items: Sequence[Any], size: int) -> Sequence[Any]:
     start = view(
         st.selectbox, name, list(labels), words("app.show"), format_func=labels.get, width=160,
         label_visibility="collapsed",
+    )  # fmt: skip
+    places = {item: place - place % size for place, item in enumerate(items)}
+    bound(
+        st.selectbox, f"find.{name}", None, lambda found: state.set_view(**{name: places[found]}),
+        label=words("app.find"), placeholder=say("app.find"), options=list(places), index=None,
+        width=180, label_visibility="collapsed",
     )  # fmt: skip
     return items[start : start + size]
 

@@ -27,6 +27,7 @@ def features_scene(fit: Fit, features: Sequence[str]) -> Scene:
     return Scene([diagnostics.feature_chart(fit, name) for name in features], arrangement="thirds")
 
 
-def added_scene(fit: Fit, terms: Sequence[int]) -> Scene:
-    charts = [diagnostics.added_variable_chart(fit, term) for term in terms]
+def added_scene(fit: Fit, terms: Sequence[str]) -> Scene:
+    estimated = fit.ols.fitted.working.blueprint.names if fit.ols else []
+    charts = [diagnostics.added_variable_chart(fit, estimated.index(term)) for term in terms]
     return Scene(charts, above=[text(say("diagnostics.added"))], arrangement="thirds")
