@@ -4,7 +4,9 @@ import streamlit as st
 
 from pages.ui import columns, context_bar, edits, reading, shell, sources, state, upload, widgets
 from pages.ui.widgets import words
+from regress_core.export.link import Source
 from regress_core.notes import InputError
+from regress_core.tables.table import Table
 from regress_core.text import say
 
 shell.guard()
@@ -22,12 +24,18 @@ def paste() -> None:
                 st.rerun()
 
 
+def overrides(source: Source, table: Table | None) -> None:
+    refusal = upload.refusal() if upload.pending() else None
+    sheets = state.table().sheets if state.analysis().source.key == source.key else ()
+    reading.Overrides(source.reading, table, upload.reread, refusal, sheets).show()
+
+
 def preview() -> None:
     source = upload.pending() or state.analysis().source
     try:
         table = sources.table_of(source) if upload.pending() else state.workspace().design.table
     except InputError:
-        return reading.overrides(source, None)
+        return overrides(source, None)
     rows, count = table.frame.shape
     size = words("data.size", rows=rows, columns=count)
     st.markdown(f"**{widgets.plain(sources.title(source))}** · {size}")
@@ -47,7 +55,7 @@ def preview() -> None:
             )
         )
     if source.kind == "upload":
-        reading.overrides(source, sources.table_of(source))
+        overrides(source, sources.table_of(source))
     else:
         widgets.bullets(table.notes)
 

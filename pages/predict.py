@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import panel, shell, sources, state, widgets
+from pages.ui.reading import Overrides
 from pages.ui.scenes.scene import Scene, text
 from pages.ui.widgets import plain, words
 from regress_core.analysis.contributions import contributions
@@ -14,9 +15,11 @@ from regress_core.analysis.explore import by_strength
 from regress_core.analysis.preview import typical_inputs
 from regress_core.figures.coefficients import contribution_chart
 from regress_core.model import wording
-from regress_core.notes import InputError
+from regress_core.notes import InputError, Note
 from regress_core.tables.limits import file_mb
+from regress_core.tables.options import ReadOptions
 from regress_core.tables.read import as_table
+from regress_core.tables.table import Table
 from regress_core.text import number, say
 
 shell.guard()
@@ -82,17 +85,34 @@ def whole_file() -> None:
     file = st.file_uploader(words("predict.upload"), max_upload_size=file_mb())
     if not file:
         return
-    raw, answer = file.getvalue(), st.session_state.get(f"decimal.{file.file_id}")
-    key = "predictions", hashlib.sha256(raw).digest(), answer, state.analysis().source, state.spec()
+    raw, slot = file.getvalue(), f"reading.{file.file_id}"
+    given, sheets = st.session_state.get(slot, (ReadOptions(), ()))
+    key = hashlib.sha256(raw).digest(), given, state.analysis().source, state.spec()
+    table = None
+
+    def reread(**changes: Any) -> None:
+        try:
+            st.session_state[slot] = given.replace(**changes), table.sheets if table else sheets
+        except InputError as error:
+            state.tell(error.note)
+
     try:
-        table, rows = sources.private(key, lambda: _predicted(raw, file.name, answer))
+        table, outcome = sources.private(("predictions", *key), lambda: _predicted(raw, given))
     except InputError as error:
-        st.error(plain(error))
-        widgets.decimal_question(
-            error.note, lambda mark: st.session_state.update({f"decimal.{file.file_id}": mark})
-        )
-        return
-    st.markdown(words("predict.done", count=len(rows), flagged=int((rows["flag"] != "").sum())))
+        outcome = error.note
+    refusal = outcome if isinstance(outcome, Note) else None
+    if refusal:
+        st.error(plain(refusal))
+        with widgets.row():
+            widgets.decimal_question(refusal, lambda mark: reread(decimal=mark))
+    else:
+        _results(outcome)
+    Overrides(given, table, reread, refusal, sheets).show()
+
+
+def _results(rows: pd.DataFrame) -> None:
+    flagged = int((rows["flag"] != "").sum())
+    st.markdown(words("predict.done", count=len(rows), flagged=flagged))
     widgets.table_downloads("predictions", rows)
     added = list(rows.columns[-4:])
     mixed = dict.fromkeys(rows.select_dtypes(object, exclude="str"), "str")
@@ -101,13 +121,18 @@ def whole_file() -> None:
         hide_index=True,
         placeholder="–",
         column_order=[*added, *rows.columns[:-4]],
+        column_config={"flag": st.column_config.Column(width=320 if flagged else None)},
     )
-    widgets.bullets([*table.notes, say(kind)])
+    st.caption(words(kind))
 
 
-def _predicted(raw: bytes, name: str, decimal: str | None) -> tuple[Any, pd.DataFrame]:
-    table = predictor.read(raw, name=name, **{"decimal": decimal} if decimal else {})
-    return table, predictor.predict(table)
+def _predicted(raw: bytes, given: ReadOptions) -> tuple[Table, pd.DataFrame | Note]:
+    """A table that lacks a column is still returned, since another of its sheets may have it."""
+    table = predictor.read(raw, **given.to_dict())
+    try:
+        return table, predictor.predict(table)
+    except InputError as error:
+        return table, error.note
 
 
 asked = predictor.inputs

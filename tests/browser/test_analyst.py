@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import regress_core as rc
-from tests.made import mixed
+from tests.made import mixed, numbers
 from tests.workbooks import written
 
 HOSTILE = [
@@ -96,6 +96,28 @@ def test_a_workbooks_percentages_are_read_as_shown_until_that_is_turned_off(visi
     assert visitor.go("Model").figures("rate")[0] == pytest.approx(3)
     visitor.go("Data").page.get_by_text("Percentages as shown", exact=True).click()
     assert visitor.rest().go("Model").figures("rate")[0] == pytest.approx(300)
+
+
+def test_new_rows_can_come_from_another_sheet_of_the_same_workbook(visit):
+    frame, book = mixed(40).drop(columns="w"), io.BytesIO()
+    with pd.ExcelWriter(book) as sheets:
+        frame[["x0", "y"]].to_excel(sheets, sheet_name="Costs", index=False)
+        frame[:7].drop(columns="y").to_excel(sheets, sheet_name="New", index=False)
+    visitor = visit("data").upload(frame).go("Predict").pick("A file")
+    visitor.upload(book.getvalue(), "book.xlsx").sees("x1").choose("Sheet", "New")
+    rows = pd.read_csv(io.BytesIO(visitor.sees("7 rows predicted").download("predictions.csv")))
+    np.testing.assert_allclose(
+        rows["prediction"], rc.fit(frame, "y").predict(frame[:7])["prediction"]
+    )
+
+
+def test_a_column_of_a_wide_table_is_found_by_its_name(visit):
+    frame = numbers(120, 40).assign(shade=["dark", "pale"] * 60)
+    visitor = visit("data").upload(frame).go("Explore")
+    expect(visitor.page.get_by_text("shade")).to_have_count(0)
+    visitor.page.get_by_role("combobox", name="Find by name").fill("sha")
+    visitor.page.get_by_role("option", name="shade").click()
+    visitor.rest().sees("shade")
 
 
 def test_a_refusal_shows_inside_the_popover_that_caused_it(visit):
