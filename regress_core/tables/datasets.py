@@ -13,11 +13,15 @@ from regress_core.tables.source import parsing
 from regress_core.tables.spelling import spell
 
 
-def read_parquet(raw: bytes) -> pd.DataFrame:
+def read_parquet(raw: memoryview) -> pd.DataFrame:
     import pyarrow.parquet as pq
 
+    # Arrow's threads abort the process if they let go of Python's memory while it is exiting.
+    sink = pa.BufferOutputStream()
+    sink.write(raw)
+    buffer = sink.getvalue()
     with parsing("parquet"):
-        file = pq.ParquetFile(pa.BufferReader(raw))
+        file = pq.ParquetFile(pa.BufferReader(buffer))
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns)
         groups = [about.row_group(number) for number in range(about.num_row_groups)]
@@ -27,7 +31,7 @@ def read_parquet(raw: bytes) -> pd.DataFrame:
         # Repeated text is stored once, so its full size shows only in its dictionary form.
         schema = file.schema_arrow
         texts = [field.name for field in schema if _is_text(field.type)]
-        table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read()
+        table = pq.ParquetFile(pa.BufferReader(buffer), read_dictionary=texts).read()
         limits.check_unpacked(sum(map(_spelt_out_size, table.columns)))
         table = table.cast(schema)
         table.validate(full=True)
