@@ -102,8 +102,10 @@ def _open(source: Source) -> None:
     if source.key == current.source.key or awaited:
         try:
             sources.workspace_of(source, current.spec.preparation)
-        except InputError:
-            pass
+        except InputError as error:
+            # A level that is gone is easily put right, and no reason to start again.
+            if not awaited and error.note.code in ("design.filter_level", "design.unknown_level"):
+                raise
         else:
             if source.key != current.source.key:
                 state.tell(Note("share.other_file", name=current.source.name), "warning")

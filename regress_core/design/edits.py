@@ -1,10 +1,11 @@
 """New columns and row filters. Both come from fixed menus: no text is ever evaluated."""
 
 import operator
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ COMPARISONS = {
     "!=": operator.ne,
 }
 DATE_PARTS = get_args(DatePart)
+YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 CYCLES = {"month": "month", "weekday": "day_of_week", "hour": "hour"}
 
 
@@ -90,9 +92,12 @@ def check_defined(table: Table, derived: Sequence[Derived], kept: Mask) -> None:
             )
 
 
-def date_bound(rule: RowFilter) -> pd.Timestamp:
-    """Only the year-first spelling is taken, since 01/06/2024 has two meanings."""
-    return pd.Timestamp(datetime.fromisoformat(str(rule.value).strip()).replace(tzinfo=None))
+def bound_of(value: float | str, kind: str) -> Any:
+    """Only a date's year-first spelling is taken, since 01/06/2024 has two meanings."""
+    if kind == "number":
+        return float(value)
+    text = YEAR_FIRST.sub(lambda day: "{}-{:0>2}-{:0>2}".format(*day.groups()), str(value).strip())
+    return pd.Timestamp(datetime.fromisoformat(text).replace(tzinfo=None))
 
 
 def by_whole_days(column: pd.Series, rule: RowFilter) -> bool:
@@ -113,20 +118,34 @@ def passing(table: Table, filters: Sequence[RowFilter]) -> Mask:
 def _meeting(table: Table, rule: RowFilter) -> Mask:
     name = column_named(rule.column, table.kinds)
     column, kind = table.frame[name], table.kinds[name]
-    ordered = kind in ("number", "date")
-    if rule.op in ("in", "not in") or (not ordered and rule.op in ("==", "!=")):
-        wanted = set(
-            map(level_label, rule.value if isinstance(rule.value, tuple) else [rule.value])
-        )
-        category = as_category(column)
-        listed = np.array([label in wanted for label in category.labels])[category.codes]
-        return listed if rule.op in ("in", "==") else ~listed
+    unfit = InputError("design.bad_filter", column=name, op=rule.op, value=rule.value)
+    listing = rule.op in ("in", "not in")
+    if by_levels(kind, rule):
+        if not listing and rule.op not in ("==", "!="):
+            raise unfit
+        return np.equal(_at_levels(column, kind, rule), rule.op in ("in", "=="))
+    if not listing and isinstance(rule.value, tuple):
+        raise unfit
     try:
-        if not ordered or isinstance(rule.value, tuple):
-            raise ValueError(rule.op)
-        bound = date_bound(rule) if kind == "date" else float(rule.value)
+        bounds = [bound_of(value, kind) for value in rule.listed]
     except ValueError:
-        raise InputError("design.bad_filter", column=name, op=rule.op, value=rule.value) from None
+        raise unfit from None
     if by_whole_days(column, rule):
         column = column.dt.normalize()
-    return np.asarray(COMPARISONS[rule.op](column, bound) & column.notna())
+    if listing:
+        return np.asarray((column.isin(bounds) == (rule.op == "in")) & column.notna())
+    return np.asarray(COMPARISONS[rule.op](column, bounds[0]) & column.notna())
+
+
+def by_levels(kind: str, rule: RowFilter) -> bool:
+    """A list of numbers counts as levels too, so that it can name the gaps."""
+    return kind != "date" and (kind != "number" or rule.op in ("in", "not in"))
+
+
+def _at_levels(column: pd.Series, kind: str, rule: RowFilter) -> Mask:
+    """A mistyped word is refused, since the filter would otherwise do nothing."""
+    category, wanted = as_category(column), set(map(level_label, rule.listed))
+    if kind != "number" and (unknown := sorted(wanted.difference(category.labels))):
+        known = category.labels[: len(category.labels) - (not column.hasnans)]
+        raise InputError("design.filter_level", column=column.name, level=unknown[0], known=known)
+    return np.asarray(np.array([label in wanted for label in category.labels])[category.codes])

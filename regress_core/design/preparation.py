@@ -1,7 +1,9 @@
 """The choices that turn a table into a design. They hold no data."""
 
+from datetime import date
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from regress_core.options import Options
@@ -12,6 +14,13 @@ MAX_DEGREE = 15
 
 def _listed(names: Any) -> Any:
     return (names,) if isinstance(names, str) else names
+
+
+def _spelt(value: Any) -> Any:
+    """True would otherwise pass for the number 1."""
+    if isinstance(value, list | tuple | set):
+        return tuple(map(_spelt, value))
+    return str(value) if isinstance(value, bool | np.bool_ | date) else value
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_TERMS)]
@@ -30,11 +39,15 @@ class Derived(Options):
 
 
 class RowFilter(Options):
-    """Keeps the rows where `column op value` holds. A date is written as ISO text."""
+    """Keeps the rows where `column op value` holds. A date is written year first."""
 
     column: str
     op: Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in"]
-    value: float | str | tuple[str, ...]
+    value: Annotated[float | str | tuple[str, ...], BeforeValidator(_spelt)]
+
+    @property
+    def listed(self) -> tuple[float | str, ...]:
+        return self.value if isinstance(self.value, tuple) else (self.value,)
 
 
 class Preparation(Options):

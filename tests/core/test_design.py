@@ -239,3 +239,26 @@ def test_row_names_are_left_out_in_any_order(header, labels, used):
     lines = [f"{label},{row * row}.5,{row}.25" for row, label in enumerate(labels)]
     table = rc.read_table((header + "\n".join(lines)).encode())
     assert ("col1" in rc.fit(table, target=list(table.kinds)[-1], test_size=0).features) == used
+
+
+@pytest.mark.parametrize(
+    ("column", "op", "value", "kept"),
+    [
+        ("day", "not in", ["2024-01-02", "2024/1/3"], [0, 1, 6, 7]),
+        ("day", "in", [pd.Timestamp("2024-01-02").date(), "2024-01-04"], [2, 3, 6, 7]),
+        ("day", ">", pd.Timestamp("2024-01-03"), [5, 6, 7]),
+        ("ok", "!=", True, [1, 2, 4, 5, 7]),
+        ("ok", "in", [np.True_], [0, 3, 6]),
+    ],
+)
+def test_a_filter_takes_dates_and_truths_as_python_has_them(column, op, value, kept):
+    days = pd.date_range("2024", periods=8, freq="12h")
+    frame = pd.DataFrame({"day": days, "ok": np.arange(8) % 3 == 0, "y": 2.0 ** np.arange(8)})
+    rule = {"column": column, "op": op, "value": value}
+    fit = rc.fit(frame, "y", features=[], filters=[rule], test_size=0)
+    assert fit.coefficients["coef"].item() == pytest.approx(frame["y"][kept].mean())
+
+
+def test_a_filter_on_a_mistyped_level_is_refused():
+    with pytest.raises(rc.InputError, match=r"no level “B” to filter by. Choose from: a, b, c\.$"):
+        rc.fit(mixed(), "y", filters=[{"column": "g", "op": "not in", "value": ["B"]}])

@@ -156,6 +156,7 @@ PREPARATIONS = {
     "filter level": where("g", "!=", "a"),
     "filter gap": where("g", "not in", ["(missing)"]),
     "filter date": where("when", ">=", "2020-09-01"),
+    "filter days": where("when", "not in", ["2020-09-01", "2020/9/4"]),
     "filter whole day": where("when", "<=", "2020-09-01"),
     "filter month": {"derived": [derived("month", "when")], **where("new", "!=", 3)},
     "date feature": {"features": ["when", "x0"], "missing": "mean"},
