@@ -75,6 +75,7 @@ READ_OPTIONS: dict[str, dict[str, Any]] = {
             "keep_comments",
             "value_labels",
             "percent_formats",
+            "fill_down",
         )
         for flag in [name.replace("_", "-")]
     },

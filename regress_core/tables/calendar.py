@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 _MONTH_NAMES = (
@@ -35,10 +36,14 @@ _SPELLINGS = [
         rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
         rf"{_NAME}-(?P<year>\d\d)",
+        rf"(?P<year>\d{{4}})[-/ ]{_NAME}",
+        r"(?P<year>\d{4})[- ]?Q(?P<quarter>[1-4])",
+        r"Q(?P<quarter>[1-4])[-/ ](?P<year>\d{4})",
     )
 ]
 _COMPACT = re.compile(r"(?P<year>\d{4})(?:(?P<month>\d\d)(?P<day>\d\d)?)?")
 _SPAN = re.compile(r"(\d{4})[-/](\d\d)")
+_MONTH_AND_DAY = re.compile(rf"{_NAME}-(0[1-9]|[12]\d|3[01])")
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?"
     r"(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?",
@@ -72,7 +77,8 @@ def read_day(text: str, compact: bool = False) -> Day:
                 if "." in text and len(text) < len("01.02.10") and len(year) == 2 and not compact:
                     break
                 return Day(_date(year, second, first), _date(year, first, second))
-            day = _date(parts["year"], parts["month"] or "1", parts.get("day") or "1")
+            month = parts.get("month") or str(3 * int(parts.get("quarter", 1)) - 2)
+            day = _date(parts["year"], month, parts.get("day") or "1")
             return Day(day, day)
     return Day()
 
@@ -100,7 +106,18 @@ def read_time(text: str) -> tuple[float, float] | None:
     return hour * 3600 + int(minutes) * 60 + second, -ahead if sign == "-" else ahead
 
 
-def are_seasons(cells: list[str]) -> bool:
+def only_look_like_dates(cells: list[str]) -> bool:
+    return _are_seasons(cells) or _lack_years(cells)
+
+
+def _lack_years(cells: list[str]) -> bool:
+    """Whether Jan-30, Jan-31 and Feb-01 run through days, where months would share their year."""
+    found = [one.groups() for one in map(_MONTH_AND_DAY.fullmatch, cells) if one]
+    months, numbers = (sum(a[part] == b[part] for a, b in pairwise(found)) for part in (0, 1))
+    return len(found) == len(cells) and numbers < months < len(found) - 1
+
+
+def _are_seasons(cells: list[str]) -> bool:
     """Whether cells such as 2010-11 and 2011-12 all span the same number of years."""
     spans = {(int(found[1]), int(found[2])) for found in map(_SPAN.fullmatch, cells) if found}
     lengths = {(end - start) % 100 for start, end in spans}

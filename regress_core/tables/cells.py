@@ -17,6 +17,8 @@ from regress_core.tables.spelling import GAPS, PLACEHOLDERS
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 SAMPLE = 100
+# How Excel saves 0 from its Comma style. The padding tells it from a typed dash.
+ACCOUNTING_ZERO = " -   "
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ def without(text: Any, unwanted: Any) -> Any:
 
 def tidied(text: Any, markers: Iterable[str]) -> Any:
     """Trimmed, with null for a gap."""
+    if pc.any(zero := pc.equal(text, ACCOUNTING_ZERO)).as_py():
+        text = pc.if_else(zero, pa.scalar("0", text.type), text)
     text = pc.utf8_trim_whitespace(text)
     # Exports write ="007" to stop a spreadsheet from dropping the zeros.
     if pc.any(pc.starts_with(text, '="')).as_py():

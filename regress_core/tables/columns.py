@@ -9,17 +9,19 @@ import pandas as pd
 import pyarrow as pa
 
 from regress_core.notes import InputError
-from regress_core.tables.calendar import are_seasons, looks_like_date
+from regress_core.tables.calendar import looks_like_date, only_look_like_dates
 from regress_core.tables.cells import Cells, Distinct
 from regress_core.tables.conventions import point_in_doubt, settle_dates, settle_numbers
+from regress_core.tables.date_numbers import respell_months
 from regress_core.tables.dates import Dates
+from regress_core.tables.durations import as_seconds
 from regress_core.tables.identifiers import as_text, is_surely_text
 from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading, excerpt
-from regress_core.tables.spelling import marks_of, shared_unit
+from regress_core.tables.spelling import marks_of, shared_unit, spell
 from regress_core.tables.sweep import ROWS_WORTH_THREADS, side_by_side
-from regress_core.tables.words import note_similar_levels, words
+from regress_core.tables.words import TRUTHS, note_similar_levels, truths, words
 
 
 class _Declined(NamedTuple):
@@ -34,7 +36,10 @@ class _Declined(NamedTuple):
 def convert(
     columns: dict[str, Cells], kinds: dict[str, Kind], rows: pd.Index, reading: Reading
 ) -> dict[str, Any]:
-    """An array for each column. `columns` is emptied on the way, to free its memory."""
+    """An array for each column."""
+    columns = dict(columns)  # Each leaves once it needs no second look.
+    as_seconds(columns, kinds, reading)
+    respell_months(columns, kinds)
 
     def first_look(name: str) -> Any:
         if pa.types.is_temporal(columns[name].text.type):
@@ -44,7 +49,7 @@ def convert(
             if plain.proved:
                 del columns[name]
             return replace(plain, values=narrowed(plain.values))
-        return _draft(columns.pop(name), kinds.get(name), reading)
+        return _draft(name, columns.pop(name), kinds.get(name), reading)
 
     # Text takes longest, so it starts first and no core is left waiting at the end.
     drafts: dict[str, Any] = dict.fromkeys(columns)
@@ -55,7 +60,7 @@ def convert(
         reading.advance(0.5 + 0.45 * done / len(names))
     if point_in_doubt(drafts, reading):
         for name in list(columns):
-            drafts[name] = _draft(columns.pop(name), kinds.get(name), reading)
+            drafts[name] = _draft(name, columns.pop(name), kinds.get(name), reading)
     dates = {name: draft for name, draft in drafts.items() if isinstance(draft, Dates)}
     arrays = drafts | settle_numbers(drafts, rows, reading) | settle_dates(dates, rows, reading)
     for name, array in arrays.items():
@@ -82,12 +87,12 @@ def _by_exact_name(option: str, names: list[str], reading: Reading) -> dict[str,
     if not (chosen := getattr(reading.given, option)):
         return {}
     folded = {name.casefold(): name for name in reversed(names)}
-    exact = {}
+    exact: dict[str, Any] = {}
     for given, value in chosen.items():
         name = given if given in names else folded.get(given.strip().casefold())
         if name is None:
             raise InputError("read.unknown_column", option=option, column=given, known=names)
-        exact[name] = value
+        exact[name] = (*exact.get(name, ()), *value) if option == "na_codes" else value
     return exact
 
 
@@ -103,19 +108,22 @@ def without_markers(name: str, values: Any, reading: Reading) -> Any:
     return values
 
 
-def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
+def _draft(name: str, cells: Cells, kind: Kind | None, reading: Reading) -> Any:
     """An array, or Numerals or Dates that still await the file's conventions."""
     stored = cells.stored
     all_stored = stored is not None and np.isnan(stored).sum() == cells.text.null_count
     if all_stored and kind in (None, "number"):
         return narrowed(stored)
     markers = [marker.strip() for marker in reading.given.na_values]
+    markers += map(spell, reading.given.na_codes.get(name, ()))
     if kind is None and stored is None and is_surely_text(cells.text, markers):
         return as_text(cells.text, markers)
     distinct = Distinct.of(cells.text, markers)
     sample = distinct.sample
     if kind is None and not sample:
         return np.full(len(distinct.codes), np.nan)
+    if kind == "number" and stored is None and {cell.lower() for cell in sample} <= TRUTHS:
+        return narrowed(truths(distinct))
     unit = shared_unit(sample)
     numeric = unit or stored is not None or _often(marks_of, sample)
     objection = None
@@ -125,7 +133,7 @@ def _draft(cells: Cells, kind: Kind | None, reading: Reading) -> Any:
             return numerals
         objection = numerals.objection()
     if kind == "date" or (
-        kind is None and _often(looks_like_date, sample) and not are_seasons(sample)
+        kind is None and _often(looks_like_date, sample) and not only_look_like_dates(sample)
     ):
         dates = Dates(distinct, compact=kind == "date")
         if kind or distinct.mostly(dates.understood):

@@ -44,7 +44,7 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
         column = frame[name]
         arrays[name] = array = _typed(column)
         kind: Kind | None = None if array is None else kind_of(array.dtype)
-        if kind == "category" and reading.given.na_values:
+        if kind == "category" and (reading.given.na_values or name in reading.given.na_codes):
             kinds.setdefault(name, kind)
             kind = None
         if kind is None or kinds.get(name, kind) != kind:

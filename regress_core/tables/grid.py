@@ -56,9 +56,9 @@ class Grid:
         # Parsed numbers with few gaps rule rows out fastest.
         for column, cell in sorted(pairs, key=lambda p: (not p[0].parsed, p[0].text.null_count)):
             if places is None:
-                places = np.flatnonzero(_holds(column.text, cell))
+                places = np.flatnonzero(holds(column.text, cell))
             elif len(places):
-                places = places[_holds(column.text.take(places), cell)]
+                places = places[holds(column.text.take(places), cell)]
         return self.marked(slice(None) if places is None else places)
 
     def marked(self, places: Any) -> Flags:
@@ -70,7 +70,8 @@ class Grid:
         return list((np.flatnonzero(rows) + self.first_row).tolist())
 
 
-def _holds(text: Any, cell: str) -> Flags:
+def holds(text: Any, cell: str) -> Flags:
+    """Which of a column's cells are this one; "" asks for the blanks."""
     if not pa.types.is_primitive(text.type):
         return where(
             text, lambda t: flags(pc.equal(pc.utf8_trim_whitespace(t).fill_null(""), cell))
@@ -87,7 +88,7 @@ def _last(rows: Flags, count: int) -> list[int]:
 
 
 def _is_empty(column: Cells) -> bool:
-    return all(_holds(text, "").all() for text in (column.text[:100], column.text))
+    return all(holds(text, "").all() for text in (column.text[:100], column.text))
 
 
 def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
@@ -219,7 +220,7 @@ def _set_aside_totals(grid: Grid, keep: Flags, reading: Reading) -> None:
             break
         # A label that recurs above is a level, such as an "average" rating.
         column = grid.columns[lead].text
-        if _holds(column[:place], row[lead]).any():
+        if holds(column[:place], row[lead]).any():
             break
         sure = summary or is_total_label(row[lead], surely=True)
         if not sure and not _could_average(grid, place, lead):

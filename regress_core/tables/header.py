@@ -73,9 +73,23 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
         number += 1
     below = next((n for n in range(number, len(head)) if filled(head[n])), None)
     if below is not None and reading.settle("units_row", body.holds_units(head[below])):
-        reading.note("read.units", row=below + 1, text=excerpt(*head[below]))
-        return Layout(header, below + 1)
+        names = _with_subheads(header, head[below])
+        code = "read.units" if names == header else "read.subheads"
+        reading.note(code, row=below + 1, text=excerpt(*head[below]))
+        return Layout(names, below + 1)
     return Layout(header, number)
+
+
+def _with_subheads(header: Row, below: Row) -> Row:
+    """Where one name spans several columns, the row below tells them apart."""
+    names, first = list(header), None
+    for place, (name, subhead) in enumerate(zip(header, below, strict=False)):
+        if name.strip():
+            first = place
+        elif subhead.strip() and first is not None and below[first].strip():
+            for one in (first, place):
+                names[one] = f"{header[first].strip()} {below[one].strip()}"
+    return names
 
 
 class Body:
@@ -195,7 +209,16 @@ def _search(head: list[Row], body: Body) -> tuple[int | None, int]:
     after_data = first_data is not None and first_data < place
     if after_data and 2 * rank[0] <= len(body.values):
         return None, _first_data(head, first_data)
+    if place and body.holds_units(head[place]) and _heads_groups(head[place - 1], head[place]):
+        return place - 1, place + 1
     return place, place + 1
+
+
+def _heads_groups(above: Row, row: Row) -> bool:
+    """Whether `above` names the first column for `row`, and has a name that spans several."""
+    first = above[0].strip() if above and not row[0].strip() else ""
+    caption = is_comment(first) or first.endswith((":", "："))
+    return bool(first) and not caption and _with_subheads(above, row) != above
 
 
 def _first_data(head: list[Row], place: int | None) -> int:

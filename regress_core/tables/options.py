@@ -51,6 +51,8 @@ class ReadOptions(Options):
     """Whether fully labelled Stata and SPSS codes are replaced by their labels."""
     percent_formats: bool | None = None
     """Whether a workbook's cell that is formatted as 12% is 12, and not the 0.12 that it stores."""
+    fill_down: bool | None = None
+    """Whether a merged cell, or a label written once above its group, fills the rows below."""
     kinds: Annotated[dict[Name, Kind], Field(max_length=20_000)] = Field(default_factory=dict)
 
     @field_validator("delimiter")

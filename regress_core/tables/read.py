@@ -16,12 +16,12 @@ from regress_core.tables.frames import label, typed_frame
 from regress_core.tables.grid import Grid, data_of
 from regress_core.tables.names import unique_names
 from regress_core.tables.options import ReadOptions
+from regress_core.tables.outline import outlined
 from regress_core.tables.percents import as_shown
 from regress_core.tables.reading import Reading
 from regress_core.tables.source import format_of, load
-from regress_core.tables.subtotals import without_subtotals
+from regress_core.tables.subtotals import summary_rows
 from regress_core.tables.table import Table
-from regress_core.tables.totals import without_sums
 from regress_core.tables.workbook import read_workbook
 
 _GUESS_ALL = ReadOptions.model_construct()
@@ -48,7 +48,7 @@ def read_table(
             raise InputError("read.empty")
         file_format = format_of(raw)
         if file_format in ("parquet", "stata", "spss"):
-            frame = _from_dataset(bytes(raw), file_format, reading)
+            frame = _from_dataset(memoryview(raw), file_format, reading)
             arrays = dict(frame.items())
         else:
             if file_format == "text":
@@ -98,9 +98,9 @@ def _labelled(source: pd.DataFrame, reading: Reading | None = None) -> pd.DataFr
     return frame
 
 
-def _from_dataset(raw: bytes, file_format: str, reading: Reading) -> pd.DataFrame:
+def _from_dataset(raw: memoryview, file_format: str, reading: Reading) -> pd.DataFrame:
     parquet = file_format == "parquet"
-    frame = read_parquet(raw) if parquet else read_labelled(raw, file_format, reading)
+    frame = read_parquet(raw) if parquet else read_labelled(bytes(raw), file_format, reading)
     if frame.empty:
         raise InputError("read.no_rows")
     return typed_frame(_labelled(frame, reading), reading, from_file=True)
@@ -111,7 +111,18 @@ def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, An
     reading.advance(0.5)
     columns, rows = data_of(grid, reading)
     as_shown(columns, rows, reading)
-    arrays = convert(columns, chosen_kinds(list(columns), reading), rows, reading)
-    frame = without_sums(pd.DataFrame(arrays, rows, copy=False), reading)
-    frame = without_subtotals(frame, reading)
-    return frame, arrays if len(frame) == len(rows) else dict(frame.items())
+    kinds, noted = chosen_kinds(list(columns), reading), len(reading.notes)
+    arrays = convert(columns, kinds, rows, reading)
+    frame, converted = pd.DataFrame(arrays, rows, copy=False), len(reading.notes)
+    if (summaries := summary_rows(frame, reading)).any():
+        frame = frame[~summaries]
+        columns = {name: cells.take(~summaries) for name, cells in columns.items()}
+    sources = outlined(frame, columns, reading)
+    if not sources and len(frame) == len(rows):
+        return frame, arrays
+    # A label such as "2024 Total" must not decide its column's kind, so all is judged again.
+    del reading.notes[noted:converted]
+    reading.strays.clear()
+    columns |= {name: columns[name].take(places) for name, places in sources.items()}
+    arrays = convert(columns, kinds, frame.index, reading)
+    return pd.DataFrame(arrays, frame.index, copy=False), arrays

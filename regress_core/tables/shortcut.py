@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from regress_core.lazy import cached_property
 from regress_core.tables import limits
+from regress_core.tables.date_numbers import is_dotted_month
 from regress_core.tables.dates import MOMENT, iso_moments
 from regress_core.tables.header import Row
 from regress_core.tables.options import Mark, ReadOptions
@@ -90,6 +91,8 @@ def find_shortcut(
                 types[place] = MOMENT
             elif _recur(cells):
                 types[place] = LEVELS
+        elif cells and all(map(is_dotted_month, cells)):
+            continue
         elif cells and all(map(_WHOLE.fullmatch, cells)):
             types[place] = pa.int64()
         elif all(map(fraction.fullmatch, cells)) and (

@@ -87,7 +87,7 @@ def shared_unit(cells: list[str]) -> str:
     """The unit after every number, as in "12 kg"; empty if there is none or they differ."""
     units = {found[1] or found[2] if (found := _UNIT.fullmatch(cell)) else "" for cell in cells}
     unit = units.pop() if len(units) == 1 else ""
-    return "" if marks_of(f"1 {unit}") else unit
+    return "" if unit and (marks_of(f"1 {unit}") or looks_like_date(cells[0])) else unit
 
 
 def look_of(cell: str) -> Look:
@@ -124,6 +124,9 @@ def spell(value: Any) -> str:
         return value.decode(errors="replace")
     if isinstance(value, dt.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, dt.timedelta):
+        hours, rest = divmod(abs(value), dt.timedelta(hours=1))
+        return f"{'-' * (value.days < 0)}{hours}{str(rest)[1:]}"
     return "" if value is None else str(value)
 
 

@@ -1,5 +1,6 @@
-"""Find rows among the data that are labelled as totals, such as "North Total", and add up."""
+"""Find the rows among the data that sum up groups, as a pivot table's do."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -8,89 +9,117 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regress_core.tables.cells import Floats, flags
+from regress_core.tables.cells import Flags, Floats, flags
 from regress_core.tables.reading import Reading, excerpt
+from regress_core.tables.sums import group_sums, sums_at
 from regress_core.tables.table import kind_of
-from regress_core.tables.totals import TOTAL, is_total_label, without_rows
+from regress_core.tables.totals import TOTAL, ends_in_sums, is_total_label
 
-LABEL_COLUMNS, SUMMED_COLUMNS, MOST_LABELS = 3, 50, 100_000
-# A sheet saved as text rounds its sums and their parts separately.
-TOLERANCE = 5e-4
-_LABEL = rf"(?i)^(?:{TOTAL})(?:$|[ :：])|[ -](?:{TOTAL}|result|ergebnis):?$|[合总總小][计計]$"
+Labelled = dict[str, list[int]]
+
+LABEL_COLUMNS, KEY_COLUMNS, SUMMED_COLUMNS, MOST_LABELS = 8, 12, 50, 100_000
+# How many digits must agree: where most numbers add up, where few do, and with no label to go by.
+FEWEST_DIGITS, LABELLED_DIGITS, UNLABELLED_DIGITS = 2.5, 5, 6
+_STATISTIC = "Average|Count|Max|Min|Product|StdDevp?|Varp?"
+_ENDS_IN_STATISTIC = re.compile(f"({_STATISTIC})[:)]?$", re.IGNORECASE)
+_LABEL = (
+    rf"(?i)^(?:{TOTAL})(?:$|[ :：])|[ (-](?:{TOTAL}|result|ergebnis|{_STATISTIC})[:)]?$"
+    "|(?:[合总總総小集][计計]|汇总)$"
+)
 
 
-def without_subtotals(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """A label's rows go only if they all add up, since "Lump sum" may be an ordinary level."""
+def summary_rows(frame: pd.DataFrame, reading: Reading) -> Flags:
+    """Which rows to set aside. They are noted, as are any that only sound like totals."""
+    found = np.zeros(len(frame), bool)
+    names = [name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "number"]
+    if not names or (reading.given.keep_totals and reading.settle("keep_totals", True)):
+        return found
+    if ends_in_sums(frame):
+        found[-1] = True
+        reading.settle("keep_totals", False)
+        reading.note("read.sums", row=int(frame.index[-1]))
+        frame = frame.iloc[:-1]
+    columns = [frame[name].to_numpy() for name in names[:SUMMED_COLUMNS]]
     labelled = _labelled(frame, reading)
-    if not labelled:
-        return frame
-    places = np.unique(np.concatenate(list(labelled.values())))
-    shares = _shares_summed(frame, places)
-    # A year or a rate beside the sums does not add up. A vaguer label needs more evidence.
-    sums = {
-        key: at
-        for key, at in labelled.items()
-        if shares[places.searchsorted(at)].min() >= (0.5 if _says_total(key[1]) else 0.6)
-    }
-    doubtful = [key for key in labelled if key not in sums and _says_total(key[1])]
-    if doubtful and not reading.given.keep_totals:
-        rows = frame.index[np.unique(np.concatenate([labelled[key] for key in doubtful]))]
-        name, label = doubtful[0]
-        reading.note("read.subtotals", column=name, label=excerpt(label), rows=rows.tolist())
-    if not sums or reading.settle("keep_totals", False):
-        return frame
-    rows = frame.index[np.unique(np.concatenate(list(sums.values())))]
-    label = excerpt(min(sums, key=lambda key: sums[key][0])[1])
-    reading.note("read.summed", count=len(rows), rows=rows.tolist(), label=label)
-    return without_rows(frame, rows, reading)
+    summaries = _by_numbers(columns, worded=len(names) < frame.shape[1])
+    for labels in labelled.values():
+        summaries[_statistics(labels)] = True
+    summaries[_by_labels(columns, list(labelled.values()))] = True
+    for name, labels in labelled.items():
+        doubtful = {
+            place: label
+            for label, places in labels.items()
+            for place in places
+            if _says_total(label) and not summaries[place]
+        }
+        if doubtful:
+            rows, label = frame.index[sorted(doubtful)].tolist(), doubtful[min(doubtful)]
+            reading.note("read.subtotals", column=name, label=excerpt(label), rows=rows)
+    if summaries.any():
+        reading.settle("keep_totals", False)
+        rows = frame.index[summaries].tolist()
+        reading.note("read.summed", count=len(rows), rows=rows)
+    found[: len(frame)] |= summaries
+    return found
+
+
+def _by_numbers(columns: list[Floats], worded: bool) -> Flags:
+    """Labels come in any language, or are just the group's name, so these go by their sums."""
+    found = np.zeros(len(columns[0]), bool)
+    for column in columns[:KEY_COLUMNS]:
+        for places in group_sums(column):
+            # With nothing but numbers in every cell, this is a series such as Fibonacci's.
+            apart = worded or any(np.isnan(other[places]).all() for other in columns)
+            if apart and sums_at(columns, places).borne_out(slice(None), UNLABELLED_DIGITS).any():
+                found[places] = True
+                return found
+    return found
+
+
+def _by_labels(columns: list[Floats], labelled: list[Labelled]) -> list[int]:
+    """A label's rows go only if they all add up, since "Lump sum" may be an ordinary level."""
+    labelled = [
+        {label: at for label, at in labels.items() if not _ENDS_IN_STATISTIC.search(label)}
+        for labels in labelled
+    ]
+    places = np.unique([place for labels in labelled for at in labels.values() for place in at])
+    if not len(places):
+        return []
+    sums, found = sums_at(columns, places), np.zeros(len(places), bool)
+    for labels in filter(None, labelled):
+        rows = {label: places.searchsorted(at) for label, at in labels.items()}
+        # A year or a rate beside the sums does not add up. A vaguer label needs more evidence.
+        for label, at in rows.items():
+            found[at] |= sums.shares[at].min() >= (0.5 if _says_total(label) else 0.6)
+        if len(together := np.concatenate(list(rows.values()))) > 1:
+            found[together] |= sums.borne_out(together, LABELLED_DIGITS)
+    return list(places[found].tolist()) if sums.digits[:, found].sum() >= FEWEST_DIGITS else []
+
+
+def _statistics(labels: Labelled) -> list[int]:
+    """Excel ends rows such as "East Average" with a "Grand Average"."""
+    endings = tuple(name[5:] for name in labels if re.fullmatch(f"Grand ({_STATISTIC})", name))
+    return [place for label, at in labels.items() if label.endswith(endings) for place in at]
 
 
 def _says_total(label: str) -> bool:
-    return is_total_label(label, surely=True) or label.lower().endswith("total")
+    return is_total_label(label, surely=True) or label.lower().endswith(("total", "汇总"))
 
 
-def _labelled(frame: pd.DataFrame, reading: Reading) -> dict[tuple[str, str], list[int]]:
-    """The places of the rows that bear each such label, by its column and its text."""
-    found = defaultdict(list)
+def _labelled(frame: pd.DataFrame, reading: Reading) -> dict[str, Labelled]:
+    """By column, the places of the rows that bear each such label."""
+    found: dict[str, Any] = defaultdict(lambda: defaultdict(list))
     for name, column in frame.iloc[:, :LABEL_COLUMNS].items():
         kind = kind_of(column.dtype)
         if kind in ("number", "date"):  # "2024 Total" is a stray word among years.
-            column = pd.Series(reading.strays.get(name, {}), dtype="str")
+            if name not in reading.strays:
+                continue
+            column = pd.Series(reading.strays[name], dtype="str").loc[: frame.index[-1]]
         labels = column.cat.categories if kind == "category" else column
         if not 0 < len(labels) <= MOST_LABELS:
             continue
         if (totals := flags(pc.match_substring_regex(pa.array(labels), _LABEL))).any():
             cells = column[column.isin(labels[totals])]
             for place, label in zip(frame.index.get_indexer(cells.index), cells, strict=True):
-                found[name, label].append(place)
+                found[name][label].append(place)
     return found
-
-
-def _shares_summed(frame: pd.DataFrame, places: np.ndarray) -> Floats:
-    """The share of each row's numbers that are sums over one range of the other rows."""
-    ranges = _ranges(places, len(frame))
-    sums, numbers = np.zeros((len(ranges), len(places))), np.zeros(len(places))
-    names = [name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "number"]
-    for name in names[:SUMMED_COLUMNS]:
-        values = np.nan_to_num(frame[name].to_numpy(float))
-        stated, values[places] = values[places], 0
-        with np.errstate(over="ignore", invalid="ignore"):
-            running = np.append(0, values.cumsum())
-            misses = np.abs([running[stop] - running[start] - stated for start, stop in ranges])
-        sums += misses < TOLERANCE * np.abs(stated)
-        numbers += stated != 0
-    return np.asarray(sums.max(axis=0) / np.maximum(numbers, 1))
-
-
-def _ranges(places: np.ndarray, rows: int) -> list[tuple[Any, Any]]:
-    """What each total may sum: everything, or the rows up or down to the next of its rank."""
-    ranges: list[tuple[Any, Any]] = [(0, rows)]
-    # One that touches another total, on the side of its rows, gathers several groups.
-    under, over = np.isin(places - 1, places), np.isin(places + 1, places)
-    for peers in (places, places[under]):
-        start = np.append(0, peers)[peers.searchsorted(places)]
-        ranges.append((np.where(np.isin(places, peers), start, places), places))
-    for peers in (places, places[over]):
-        stop = np.append(peers, rows)[peers.searchsorted(places, "right")]
-        ranges.append((places, np.where(np.isin(places, peers), stop, places)))
-    return ranges

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress_core.tables.reading import Reading
 from regress_core.tables.table import kind_of
 
 TOTAL = (
-    r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|summe"
-    r"|gesamt(summe|ergebnis)?|insgesamt|totale|totaal|итого|[合总總小共] *[计計]|总和"
+    r"(grand |sub-? ?|overall )?totals?( \(.*\)| général| general)?|sum|(zwischen)?summe"
+    r"|gesamt(summe|ergebnis)?|insgesamt|totale|totaal|итого|[合总總総小共] *[计計]|总和"
 )
 _SUMMARY = r"average|avg\.?|mean|median|mittelwert|moyenne|平均值?|均值"
 _SPREAD = r"(min|max)(imum|\.)?|sd|std\.?( ?dev\.?)?|standard deviation|count|最[大小]值|标准差"
@@ -28,30 +27,8 @@ def is_statistic(cell: str) -> bool:
     return is_total_label(cell) or bool(re.fullmatch(_SPREAD, cell.strip(" :：*"), re.IGNORECASE))
 
 
-def without_sums(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """Drop a last row that has no telling label but equals the sums of the rows above."""
-    if _ends_in_sums(frame) and not reading.settle("keep_totals", False):
-        reading.note("read.sums", row=int(frame.index[-1]))
-        return without_rows(frame, frame.index[-1:], reading)
-    return frame
-
-
-def without_rows(frame: pd.DataFrame, rows: pd.Index, reading: Reading) -> pd.DataFrame:
-    """As if they had not been in the file."""
-    gone = set(rows.tolist())
-    left = (
-        (name, {row: cell for row, cell in cells.items() if row not in gone})
-        for name, cells in reading.strays.items()
-    )
-    reading.strays = {name: cells for name, cells in left if cells}
-    frame = frame.drop(index=rows)
-    for name, dtype in frame.dtypes.items():
-        if kind_of(dtype) == "category":
-            frame[name] = frame[name].cat.remove_unused_categories()
-    return frame
-
-
-def _ends_in_sums(frame: pd.DataFrame) -> bool:
+def ends_in_sums(frame: pd.DataFrame) -> bool:
+    """Whether a last row that has no telling label equals the sums of the rows above."""
     if len(frame) <= FEWEST_SUMMED_ROWS:
         return False
     matches = misses = 0

@@ -38,6 +38,12 @@ def words(distinct: Distinct, kind: Kind | None) -> Any:
     )
 
 
+def truths(distinct: Distinct) -> Any:
+    """False as 0 and True as 1."""
+    places = pc.index_in(pc.utf8_lower(distinct.values), pa.array(sorted(TRUTHS)))
+    return places.cast(pa.float64()).to_numpy(zero_copy_only=False)[distinct.codes]
+
+
 def strings(text: Any) -> Any:
     return pd.arrays.ArrowStringArray(text.cast(pa.large_string()), dtype=_STR)
 

@@ -60,8 +60,11 @@ def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
         merged = (
             merged_in_ods(raw, sheet.name) if file_format == "ods" else sheet.merged_cell_ranges
         )
-    fill_merged(columns, merged or [], layout.start, sheet.start[1])
-    return Grid(layout.header, columns, first_row=layout.start + 1, width=len(columns))
+    header = layout.header
+    if filled := fill_merged(columns, merged or [], layout.start, sheet.start[1], reading):
+        names = [(header and header[place].strip()) or f"col{place + 1}" for place in filled]
+        reading.note("read.merged", columns=names)
+    return Grid(header, columns, first_row=layout.start + 1, width=len(columns))
 
 
 def _chosen_sheet(book: Any, names: list[str], merged: bool, reading: Reading) -> Any:

@@ -218,3 +218,13 @@ def test_evenly_spaced_names_beside_a_word_are_a_header():
         "400",
         "protein",
     ]
+
+
+def test_a_name_that_spans_columns_is_joined_to_those_below_it():
+    table = read_table(b"shop,area,Sales,\n,m2,online,store\na,1,2,3\nb,4,5,7\nc,6,8,8\n")
+    assert list(table.frame) == ["shop", "area", "Sales online", "Sales store"]
+
+
+def test_a_title_with_a_remark_beside_it_is_not_a_row_of_names():
+    table = read_table(b"Sales,,,draft\nshop,area,price,\na,1,2,\nb,4,5,\nc,6,8,\n")
+    assert list(table.frame) == ["shop", "area", "price"]

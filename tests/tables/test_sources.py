@@ -186,3 +186,28 @@ def test_a_cell_merged_down_a_column_fills_its_rows(file_format):
     raw = written(file_format, rows, 2, 3, merged={(3, 3): 3, (6, 3): 2, (3, 4): 2})
     text = b"region,rate,y\nNorth,10,1\nNorth,10,2\nNorth,20,4\nSouth,30,8\nSouth,,9\n,40,5\n"
     assert read_table(raw).frame.to_csv(index=False) == read_table(text).frame.to_csv(index=False)
+
+
+@pytest.mark.parametrize("file_format", ["xlsx", "xls", "ods"])
+def test_a_record_two_rows_high_is_one_row_and_a_name_two_rows_high_is_kept(file_format):
+    rows = [["shop", "Spring", None], [None, "units", "sales"]]
+    for number in range(4):
+        rows += [[f"s{number}", number, number**2 + 0.5], []]
+    merged = {(row, column): 2 for row in range(2, 10, 2) for column in range(3)}
+    table = read_table(written(file_format, rows, merged={(0, 0): 2, **merged}))
+    assert (list(table.frame), table.frame.iloc[:, 1].tolist()) == (
+        ["shop", "Spring units", "Spring sales"],
+        [0, 1, 2, 3],
+    )
+    assert table.reading.fill_down is None
+
+
+def test_merged_cells_can_be_left_as_gaps():
+    raw = written("xlsx", [["fee", "y"], [5, 1], [None, 2], [7, 4], [8, 5]], merged={(1, 0): 2})
+    assert "copied to each of them in: fee" in str(read_table(raw).notes[-1])
+    assert read_table(raw, fill_down=False).frame["fee"].count() == 3
+
+
+def test_a_workbooks_durations_are_seconds():
+    rows = [["took", "y"], *([(hours / 24, "[h]:mm:ss"), hours] for hours in (1.5, 25, 49))]
+    assert read_table(written("xlsx", rows)).frame["took"].tolist() == [5400, 90_000, 176_400]

@@ -255,3 +255,48 @@ def test_a_code_in_one_column_may_be_a_value_in_another():
     table = read_table(raw, na_codes={"rating": 99})
     assert table.frame.count().to_dict() == {"Rating": 4, "score": 5}
     assert (table.notes, table.reading.na_codes) == ((), {"Rating": (99,)})
+
+
+def test_a_code_is_a_gap_among_levels_too_and_under_either_spelling_of_the_name():
+    assert values(read(["01", "02", "99", "03"], na_codes={"x": 99})) == ["01", "02", None, "03"]
+    assert values(read([1, 18, 99, 3], na_codes={"x": 99, "X": 18})) == [1, None, None, 3]
+
+
+def test_a_dash_is_zero_only_as_a_spreadsheet_pads_it():
+    assert values(read([" 1,200.50 ", " (300.00)", " -   ", "-"])) == [1200.5, -300, 0, None]
+
+
+def test_true_and_false_can_be_numbers():
+    assert values(read(["TRUE", "FALSE", "", "true"], kinds={"x": "number"})) == [1, 0, None, 1]
+
+
+@pytest.mark.parametrize("repeats", [1, 12_000])
+@pytest.mark.parametrize("spelling", ["%m.%Y", "%Y.%m", "%Y-%b"])
+def test_months_with_a_dot_are_not_decimals(spelling, repeats):
+    months = list(pd.date_range("2023-06", periods=12, freq="MS"))
+    cells = [month.strftime(spelling) for month in months]
+    assert values(read(cells * repeats, delimiter=",")) == months * repeats
+
+
+def test_decimals_that_could_be_months_stay_numbers_until_their_kind_is_set():
+    cells = ["10.2015", "11.1998", "12.2003"]
+    assert values(read(cells)) == [10.2015, 11.1998, 12.2003]
+    assert values(read(cells, kinds={"x": "date"}))[1] == pd.Timestamp("1998-11-01")
+
+
+@pytest.mark.parametrize("cell", ["2014 Q3", "2014Q3", "2014-Q3", "Q3 2014"])
+def test_a_quarter_is_its_first_day(cell):
+    assert values(read([cell] * 3))[0] == pd.Timestamp("2014-07-01")
+
+
+def test_days_with_no_year_are_not_taken_for_years():
+    assert read(["Jan-30", "Jan-31", "Feb-01", "Feb-02"]).kinds["x"] == "category"
+    assert read(["Dec-20", "Dec-21", "Dec-22"]).kinds["x"] == "date"
+
+
+def test_times_become_seconds_when_asked_or_when_they_cannot_be_times_of_day():
+    race = ["59:30", "1:02:10.5", "DNF", "-0:45"]
+    assert codes(read(race)) == ["read.times"]
+    table = read(race, kinds={"x": "number"})
+    assert (values(table), table.strays) == ([3570, 3730.5, None, -45], {"x": {4: "DNF"}})
+    assert values(read(["25:00:00", "0:30:00", "PT26H00M01S"])) == [90_000, 1800, 93_601]
