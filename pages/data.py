@@ -42,12 +42,7 @@ def preview() -> None:
     if source.kind == "sample":
         st.caption(words(f"data.credit.{source.name}"))
     shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].rename_axis(say("chart.row"))
-    days = {
-        name: st.column_config.DateColumn(format="YYYY-MM-DD")
-        for name, dates in shown.select_dtypes("datetime").items()
-        if not (dates > dates.dt.normalize()).any()
-    }
-    st.dataframe(shown, height=220, placeholder="–", column_config=days)
+    widgets.grid(shown, height=220)
     if rows > PREVIEW_ROWS or count > PREVIEW_COLUMNS:
         st.caption(
             words(

@@ -116,10 +116,9 @@ def _results(rows: pd.DataFrame) -> None:
     widgets.table_downloads("predictions", rows)
     added = list(rows.columns[-4:])
     mixed = dict.fromkeys(rows.select_dtypes(object, exclude="str"), "str")
-    st.dataframe(
+    widgets.grid(
         rows.head(PREVIEW_ROWS).astype(mixed),
         hide_index=True,
-        placeholder="–",
         column_order=[*added, *rows.columns[:-4]],
         column_config={"flag": st.column_config.Column(width=320 if flagged else None)},
     )

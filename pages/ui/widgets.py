@@ -13,6 +13,7 @@ from regress_core.export import downloads
 from regress_core.notes import InputError, Note
 from regress_core.text import say
 
+CHARACTER_WIDTH, WIDEST_COLUMN = 8, 40
 MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes and arrows after unescaping, so these are broken invisibly.
 LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<= [-<>~])(?=[-=>]+ )", re.IGNORECASE)
@@ -106,6 +107,21 @@ def page_of(name: str, items: Sequence[str], size: int) -> Sequence[str]:
         width=180, label_visibility="collapsed",
     )  # fmt: skip
     return items[start : start + size]
+
+
+def grid(frame: pd.DataFrame, column_config: dict[str, Any] | None = None, **options: Any) -> None:
+    """Streamlit fits a column to its typical cell, which can cut off a number's first digits."""
+    config: dict[str, Any] = {}
+    for name, column in frame.items():
+        if column.dtype.kind in "fiu" and column.count():
+            decimals = 4 * bool((column % 1).any())
+            longest = max(len(f"{end:.{decimals}f}") for end in (column.min(), column.max()))
+            heading = len(str(name).encode("gb18030", "replace"))  # Chinese is twice as wide.
+            width = CHARACTER_WIDTH * min(max(longest, heading) + 3, WIDEST_COLUMN)
+            config[str(name)] = st.column_config.Column(width=width)
+        elif column.dtype.kind == "M" and not (column > column.dt.normalize()).any():
+            config[str(name)] = st.column_config.DateColumn(format="YYYY-MM-DD")
+    st.dataframe(frame, placeholder="–", column_config=config | (column_config or {}), **options)
 
 
 def row(**options: Any) -> Any:

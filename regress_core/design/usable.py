@@ -27,6 +27,7 @@ OUTCOME = re.compile(
     r"|strength|rings|mpg|count)([\W_]|$)|价格|房价|销量|销售额|工资|收入",
     re.IGNORECASE,
 )
+PRICE = re.compile(r"price$|价格", re.IGNORECASE)
 
 
 def candidate_cells(table: Table, preparation: Preparation) -> tuple[Cells, dict[str, Note]]:
@@ -147,7 +148,9 @@ def likely_target(table: Table) -> str:
         values = frame[name]
         distinct, label = values.nunique(), IDENTIFIER.search(name)
         usable = distinct > 1 and 2 * values.count() >= len(values) and not label
-        return usable, bool(OUTCOME.search(name)), distinct > min(10, len(values) // 3)
+        named = bool(OUTCOME.search(name))
+        # Beside sales or revenue, a price is more often a cause than the outcome.
+        return usable, named, named and not PRICE.search(name), distinct > min(10, len(values) // 3)
 
     # Merit is weighed for the last columns only: a table may have thousands.
     named = [name for name in numeric if OUTCOME.search(name)][:20]

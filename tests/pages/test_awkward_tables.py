@@ -153,3 +153,16 @@ def test_one_click_treats_a_code_as_missing_only_where_it_is_one():
     assert (reading.na_values, reading.na_codes) == ((), {"rating": (99,)})
     listed = next(one for one in app.multiselect if one.key.startswith("read.na_codes"))
     assert any("99" in one.label for one in settled(listed.set_value([]).run()).button)
+
+
+def test_revenue_is_a_likelier_target_than_a_price():
+    frame = numbers(40, 2).set_axis(["Unit price", "Revenue", "Quantity"], axis=1)
+    assert spec_of(uploaded(frame)).target == "Revenue"
+
+
+def test_a_rereading_that_removes_a_filters_level_keeps_the_work():
+    app = uploaded(mixed(60))
+    change(app, degree=2, filters=[{"column": "g", "op": "!=", "value": "c"}])
+    gaps = next(one for one in settled(app.run()).multiselect if one.key.startswith("read.na_val"))
+    assert "no level “c” to filter by" in errors(settled(gaps.set_value(["c"]).run()))
+    assert app.session_state["analysis"].spec.degree == 2
