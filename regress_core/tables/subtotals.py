@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 
 from regress_core.tables.cells import Flags, Floats, flags
 from regress_core.tables.reading import Reading, excerpt
-from regress_core.tables.sums import group_sums, sums_at
+from regress_core.tables.sums import MOST, group_sums, sums_at
 from regress_core.tables.table import kind_of
 from regress_core.tables.totals import TOTAL, ends_in_sums, is_total_label
 
 Labelled = dict[str, list[int]]
 
-LABEL_COLUMNS, KEY_COLUMNS, SUMMED_COLUMNS, MOST_LABELS = 8, 12, 50, 100_000
+LABEL_COLUMNS, SUMMED_COLUMNS, MOST_LABELS = 8, 50, 100_000
 # How many digits must agree: where most numbers add up, where few do, and with no label to go by.
 FEWEST_DIGITS, LABELLED_DIGITS, UNLABELLED_DIGITS = 2.5, 5, 6
 _STATISTIC = "Average|Count|Max|Min|Product|StdDevp?|Varp?"
@@ -66,13 +66,12 @@ def summary_rows(frame: pd.DataFrame, reading: Reading) -> Flags:
 def _by_numbers(columns: list[Floats], worded: bool) -> Flags:
     """Labels come in any language, or are just the group's name, so these go by their sums."""
     found = np.zeros(len(columns[0]), bool)
-    for column in columns[:KEY_COLUMNS]:
-        for places in group_sums(column):
-            # With nothing but numbers in every cell, this is a series such as Fibonacci's.
-            apart = worded or any(np.isnan(other[places]).all() for other in columns)
-            if apart and sums_at(columns, places).borne_out(slice(None), UNLABELLED_DIGITS).any():
-                found[places] = True
-                return found
+    for places in group_sums(columns):
+        # With nothing but numbers in every cell, this is a series such as Fibonacci's.
+        apart = worded or any(np.isnan(column[places]).all() for column in columns)
+        if apart and sums_at(columns, places).borne_out(slice(None), UNLABELLED_DIGITS).any():
+            found[places] = True
+            break
     return found
 
 
@@ -90,7 +89,7 @@ def _by_labels(columns: list[Floats], labelled: list[Labelled]) -> list[int]:
         rows = {label: places.searchsorted(at) for label, at in labels.items()}
         # A year or a rate beside the sums does not add up. A vaguer label needs more evidence.
         for label, at in rows.items():
-            found[at] |= sums.shares[at].min() >= (0.5 if _says_total(label) else 0.6)
+            found[at] |= sums.shares[at].min() >= (0.5 if _says_total(label) else MOST)
         if len(together := np.concatenate(list(rows.values()))) > 1:
             found[together] |= sums.borne_out(together, LABELLED_DIGITS)
     return list(places[found].tolist()) if sums.digits[:, found].sum() >= FEWEST_DIGITS else []

@@ -1,17 +1,21 @@
 """How far the numbers bear out that some rows are sums of the others."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from regress_core.tables.cells import SAMPLE, Flags, Floats
 
 # A sheet saved as text rounds its sums and their parts separately.
 TOLERANCE, MOST_ROUNDING = 5e-4, 0.07
 USUAL_SHARE = 0.8
-FIRST_ROWS, FIRST_GROUPS, RANKS = 5_000, 20, 5
+FIRST_ROWS, KEY_COLUMNS, RANKS = 2_000, 8, 5
+MOST = 0.6
+"""Of a row's numbers, that must add up unless its label says that it is a total."""
 
 
 class Sums(NamedTuple):
@@ -51,6 +55,8 @@ def sums_at(columns: list[Floats], places: Any) -> Sums:
         near.append(close.any(axis=0))
         counted = np.append(0, np.cumsum(values != 0))
         summed = close & (counted[stops] - counted[starts] > 1)
+        # The same sum again, as in a design that repeats, proves nothing more.
+        summed &= ~pd.Index(stated).duplicated()
         digits.append(np.where(summed, agreeing, 0).max(axis=0, initial=0))
     shares = exact / np.maximum(numbers, 1)
     # A year or a dose is the same as in the row before, so such a row must match in full.
@@ -78,31 +84,48 @@ def _ranges(places: Any, rows: int) -> Any:
     return np.array(ranges)
 
 
-def group_sums(values: Floats) -> Iterator[Any]:
-    """Their places, if a whole column falls into groups that each end, or open, with their sum."""
+def group_sums(columns: list[Floats]) -> Iterator[Any]:
+    """Their places, if all the rows fall into groups that each end, or open, with their sums."""
     for way in (1, -1):
-        ordered = values[::way]
-        first = islice(_closing(ordered[:FIRST_ROWS]), FIRST_GROUPS)
-        # Any column that repeats its values is full of groups of one.
-        if not any(parts > 1 for _, parts in first):
-            continue
-        places = np.array([place for place, _ in _closing(ordered)])
-        if len(places) > 1 and places[-1] == len(values) - 1:
-            yield places if way == 1 else len(values) - 1 - places[::-1]
+        head = _stacked(columns, way, FIRST_ROWS)
+        for key in range(min(len(columns), KEY_COLUMNS)):
+            if len(list(islice(_closing(head, key), 2))) < 2:
+                continue
+            rows = _stacked(columns, way, None)
+            places = np.fromiter(_closing(rows, key), int)
+            if len(places) and places[-1] == len(rows) - 1:
+                yield places if way == 1 else len(rows) - 1 - places[::-1]
+                break
 
 
-def _closing(values: Floats) -> Iterator[tuple[int, int]]:
-    """Each place that sums the rows, or else the sums, since the last such; and their number."""
-    most = 2 * float(np.fmax.reduce(np.abs(values)))
-    sums, parts, rank = [0.0] * (RANKS + 1), [0] * (RANKS + 1), 0
-    for place, value in enumerate(map(float, values)):
-        if rank < RANKS and abs(sums[rank] - value) < TOLERANCE * abs(value):
-            yield place, parts[rank]
-            sums[rank], parts[rank], rank = 0.0, 0, rank + 1
+def _stacked(columns: list[Floats], way: int, rows: int | None) -> Floats:
+    values = np.array([column[::way][:rows] for column in columns], float).T
+    return np.where(np.abs(values) < 1e150, values, 0)
+
+
+def _closing(rows: Floats, key: int) -> Iterator[int]:
+    """Each place that sums the rows, or else the sums, since the last such.
+
+    One column picks candidates and the others confirm them, since a wave runs 1, 2, 3 by design.
+    """
+    most = 2 * float(np.abs(rows[:, key]).max())
+    steps = cache(lambda: np.array([_step(column) for column in rows.T]))
+    sums, rank = [0.0] * (RANKS + 1), 0
+    parts: list[list[int]] = [[] for _ in sums]
+    for place, value in enumerate(map(float, rows[:, key])):
+        likely = rank < RANKS and abs(sums[rank] - value) < TOLERANCE * abs(value)
+        if likely and _adds_up(rows[parts[rank]], rows[place], steps()):
+            yield place
+            sums[rank], parts[rank], rank = 0.0, [], rank + 1
         else:
             rank = 0
-        if abs(value) > 0:
-            sums[rank] += value
-            parts[rank] += 1
-        if not abs(sums[0]) < most:  # No total is so large. Most columns end here at once.
+        sums[rank] += value
+        parts[rank].append(place)
+        if abs(sums[0]) >= most:  # No total is so large. Most columns end here at once.
             return
+
+
+def _adds_up(parts: Floats, total: Floats, steps: Floats) -> bool:
+    rounding = np.clip(steps * len(parts), 1e-9 * np.abs(total), TOLERANCE * np.abs(total))
+    matches = np.count_nonzero(np.abs(parts.sum(axis=0) - total) < rounding)
+    return bool(matches >= (MOST if len(parts) > 1 else 1) * np.count_nonzero(total))

@@ -80,18 +80,33 @@ def test_nested_sums_are_found_by_their_numbers_alone(seed):
     pick, lines, wanted = random.Random(seed), [], []
 
     def group(depth):
-        if not depth:
-            wanted.append(pick.randint(100, 99_999) / 100)
-            lines.append(f"item,,{pick.random():.2f},{wanted[-1]}")
-            return wanted[-1]
-        total = sum(group(depth - 1) for _ in range(pick.randint(2, 4)))
-        lines.append(f"group,,{pick.random():.2f},{total:.2f}")
-        return total
+        if depth:
+            parts = [group(depth - 1) for _ in range(pick.randint(2, 4))]
+            units, sales = map(sum, zip(*parts, strict=True))
+        else:
+            units, sales = pick.randint(1, 9), pick.randint(100, 99_999) / 100
+            wanted.append(sales)
+        lines.append(f"name{len(lines)},{pick.random():.2f},{units},{sales:.2f}")
+        return units, sales
 
-    for _ in range(4):
+    for _ in range(4 if seed > 3 else 300):
         group(1 + seed % 2)
     way = pick.choice([1, -1])
     assert read(lines[::way]).frame["sales"].tolist() == wanted[::way]
+
+
+@pytest.mark.parametrize(
+    ("third", "scale"), [("last", [1] * 40), ("Total", [10] * 40), ("last", range(7, 287, 7))]
+)
+def test_waves_and_doses_that_run_one_two_three_are_not_sums(third, scale):
+    pick = random.Random(0)
+    names = ["first", "second", third]
+    lines = [
+        f"{name},,{step * unit},{pick.uniform(50, 60):.2f}"
+        for unit in scale
+        for step, name in enumerate(names, 1)
+    ]
+    assert len(read(lines).frame) == 120
 
 
 def test_rounded_sums_beside_rates_and_averages_are_set_aside():
