@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from regress_core.arrays import Mask, Vector
-from regress_core.design.cells import as_category, as_numbers, level_label
+from regress_core.design.cells import GAP_LEVEL, as_category, as_numbers, level_label
 from regress_core.design.names import column_named
 from regress_core.design.preparation import DatePart, Derived, RowFilter
 from regress_core.notes import InputError
@@ -118,18 +118,17 @@ def passing(table: Table, filters: Sequence[RowFilter]) -> Mask:
 def _meeting(table: Table, rule: RowFilter) -> Mask:
     name = column_named(rule.column, table.kinds)
     column, kind = table.frame[name], table.kinds[name]
-    unfit = InputError("design.bad_filter", column=name, op=rule.op, value=rule.value)
-    listing = rule.op in ("in", "not in")
-    if by_levels(kind, rule):
-        if not listing and rule.op not in ("==", "!="):
-            raise unfit
-        return np.equal(_at_levels(column, kind, rule), rule.op in ("in", "=="))
-    if not listing and isinstance(rule.value, tuple):
-        raise unfit
+    listing, levels = rule.op in ("in", "not in"), by_levels(kind, rule)
     try:
-        bounds = [bound_of(value, kind) for value in rule.listed]
+        suits = rule.op in ("==", "!=") if levels else not isinstance(rule.value, tuple)
+        if not (listing or suits):
+            raise ValueError(rule.op)
+        wanted = levels_in(rule, kind) if levels else set()
+        bounds = [] if levels else [bound_of(value, kind) for value in rule.listed]
     except ValueError:
-        raise unfit from None
+        raise InputError("design.bad_filter", column=name, op=rule.op, value=rule.value) from None
+    if levels:
+        return np.equal(_at_levels(column, kind, wanted), rule.op in ("in", "=="))
     if by_whole_days(column, rule):
         column = column.dt.normalize()
     if listing:
@@ -142,9 +141,15 @@ def by_levels(kind: str, rule: RowFilter) -> bool:
     return kind != "date" and (kind != "number" or rule.op in ("in", "not in"))
 
 
-def _at_levels(column: pd.Series, kind: str, rule: RowFilter) -> Mask:
+def levels_in(rule: RowFilter, kind: str) -> set[str]:
+    """Among numbers, 0.10 is the level 0.1."""
+    numeric = kind == "number"
+    return {level_label(float(v) if numeric and v != GAP_LEVEL else v) for v in rule.listed}
+
+
+def _at_levels(column: pd.Series, kind: str, wanted: set[str]) -> Mask:
     """A mistyped word is refused, since the filter would otherwise do nothing."""
-    category, wanted = as_category(column), set(map(level_label, rule.listed))
+    category = as_category(column)
     if kind != "number" and (unknown := sorted(wanted.difference(category.labels))):
         known = category.labels[: len(category.labels) - (not column.hasnans)]
         raise InputError("design.filter_level", column=column.name, level=unknown[0], known=known)

@@ -4,8 +4,10 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from pandas.api.types import is_list_like
 from pydantic import BeforeValidator, Field
 
+from regress_core.design.cells import level_label
 from regress_core.options import Options
 
 MAX_TERMS = 5_000
@@ -17,10 +19,12 @@ def _listed(names: Any) -> Any:
 
 
 def _spelt(value: Any) -> Any:
-    """True would otherwise pass for the number 1."""
-    if isinstance(value, list | tuple | set):
-        return tuple(map(_spelt, value))
-    return str(value) if isinstance(value, bool | np.bool_ | date) else value
+    """True would otherwise pass for the number 1, and 4.0 in a list miss the level 4."""
+    if is_list_like(value) and not isinstance(value, dict):
+        return tuple(level_label(_spelt(one)) for one in value)
+    if isinstance(value, bool | np.bool_ | date | np.datetime64):
+        return str(value)
+    return value.item() if isinstance(value, np.generic) else value
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_TERMS)]

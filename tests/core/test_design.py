@@ -262,3 +262,14 @@ def test_a_filter_takes_dates_and_truths_as_python_has_them(column, op, value, k
 def test_a_filter_on_a_mistyped_level_is_refused():
     with pytest.raises(rc.InputError, match=r"no level “B” to filter by. Choose from: a, b, c\.$"):
         rc.fit(mixed(), "y", filters=[{"column": "g", "op": "not in", "value": ["B"]}])
+
+
+@pytest.mark.parametrize(
+    "doses", [[0.5, 1.0], ["0.50", 1], np.array([0.5, 1]), pd.Series([1, 0.5])]
+)
+def test_a_list_of_numbers_matches_however_they_are_spelt(doses):
+    frame = pd.DataFrame({"dose": [0.5, 1, 2] * 4, "y": range(12)})
+    rule = {"column": "dose", "op": "in", "value": doses}
+    assert rc.fit(frame, "y", filters=[rule], test_size=0).rows["train"] == 8
+    with pytest.raises(rc.InputError, match="does not suit"):
+        rc.fit(frame, "y", filters=[rule | {"value": [True]}])

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress_core.design.cells import GAP_LEVEL, as_category, level_label
-from regress_core.design.edits import bound_of, by_levels, by_whole_days, lineage
+from regress_core.design.cells import GAP_LEVEL, as_category
+from regress_core.design.edits import bound_of, by_levels, by_whole_days, levels_in, lineage
 from regress_core.design.names import column_named
 from regress_core.design.preparation import Derived, RowFilter
 from regress_core.export.script.listing import Listing, assigned, column, comment, literal
@@ -107,7 +107,7 @@ def _filter(rule: RowFilter, whole: Table, table: Table) -> str:
         if rule.op in ("!=", "not in") and values.hasnans:
             test = f"({test}) & {source}.notna()"
         return f"data = data[{test}]"
-    asked = set(map(level_label, rule.listed))
+    asked = levels_in(rule, kind)
     known = [label for label in as_category(values).labels if label in asked]
     test = f"{source}.isin({literal([level_value(table, name, label) for label in known])})"
     if GAP_LEVEL in known:
