@@ -50,6 +50,7 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
             "decimal",
             "day_first",
             "percent_formats",
+            "fill_down",
             "kinds",
         ),
     }

@@ -45,6 +45,7 @@ def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
         decimal=used.decimal,
         day_first=used.day_first,
         percent_formats=used.percent_formats,
+        fill_down=used.fill_down,
         kinds={name: kind for name, kind in kinds.items() if name in inputs},
     )
 
@@ -79,6 +80,7 @@ class Predictor:
             options = {
                 "keep_totals": True,
                 "percent_formats": self.reading.percent_formats,
+                "fill_down": self.reading.fill_down,
             } | options
         table = self._read(source, options)
         settled: dict[str, Any] = {}
@@ -87,6 +89,8 @@ class Predictor:
         unsure = any(note.code == "read.date_order_guessed" for note in table.notes)
         if unsure and self.reading.day_first is not None:
             settled["day_first"] = self.reading.day_first
+        if options.get("fill_down") is None and any(n.code == "read.outline" for n in table.notes):
+            settled["fill_down"] = False  # Blanks were gaps in training, so they are here.
         return self._read(source, options | settled) if settled else table
 
     def _read(self, source: Any, options: dict[str, Any]) -> Table:

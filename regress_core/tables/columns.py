@@ -39,7 +39,7 @@ def convert(
     """An array for each column."""
     columns = dict(columns)  # Each leaves once it needs no second look.
     as_seconds(columns, kinds, reading)
-    respell_months(columns, kinds)
+    respell_months(columns, kinds, reading)
 
     def first_look(name: str) -> Any:
         if pa.types.is_temporal(columns[name].text.type):

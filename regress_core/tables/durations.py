@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regress_core.tables.cells import SAMPLE, Cells, Distinct, Floats
+from regress_core.tables.cells import SAMPLE, Cells, Distinct, Floats, flags
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
 
@@ -33,7 +33,9 @@ def as_seconds(columns: dict[str, Cells], kinds: dict[str, Kind], reading: Readi
             continue
         position, value = distinct.first(understood)
         about = {"column": name, "value": value, "number": seconds[distinct.codes[position]]}
-        if name in kinds or seconds[understood].max() > DAY:
+        # 1990:01 is a month, and 23:59 beside 24:10:00 may not be on the same scale.
+        short = flags(pc.equal(pc.count_substring(distinct.values, ":"), 1)) & understood
+        if name in kinds or (seconds[understood].max() > DAY and not short.any()):
             stored = seconds[distinct.codes]
             if cells.stored is not None:
                 stored = np.where(np.isnan(stored), cells.stored, stored)

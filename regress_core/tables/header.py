@@ -215,10 +215,14 @@ def _search(head: list[Row], body: Body) -> tuple[int | None, int]:
 
 
 def _heads_groups(above: Row, row: Row) -> bool:
-    """Whether `above` names the first column for `row`, and has a name that spans several."""
-    first = above[0].strip() if above and not row[0].strip() else ""
-    caption = is_comment(first) or first.endswith((":", "："))
-    return bool(first) and not caption and _with_subheads(above, row) != above
+    """Whether `above` completes the names in `row`. A title or a property has fewer cells."""
+    if filled(above) < 3 or not above[0].strip() or row[0].strip() or is_comment(above[0]):
+        return False
+    if any(look_of(cell) == "date" or cell.rstrip().endswith((":", "：")) for cell in above):
+        return False
+    names = _with_subheads(above, row)
+    lost = (lower.strip() and not name.strip() for name, lower in zip(names, row, strict=False))
+    return names != above and not any(lost)
 
 
 def _first_data(head: list[Row], place: int | None) -> int:

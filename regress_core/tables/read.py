@@ -117,7 +117,7 @@ def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, An
     if (summaries := summary_rows(frame, reading)).any():
         frame = frame[~summaries]
         columns = {name: cells.take(~summaries) for name, cells in columns.items()}
-    sources = outlined(frame, columns, reading)
+    sources = outlined(frame, columns, len(frame) < len(rows), reading)
     if not sources and len(frame) == len(rows):
         return frame, arrays
     # A label such as "2024 Total" must not decide its column's kind, so all is judged again.

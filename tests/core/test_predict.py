@@ -188,3 +188,15 @@ def test_a_slope_within_a_level_of_one_value_is_flagged_at_any_other():
     assert not fit.predict(frame)["flag"].any()
     moved = fit.predict(frame.assign(x0=frame["x0"] - 0.01))["flag"].str.contains("no estimate")
     assert moved.tolist() == (frame["g"] == "b").tolist()
+
+
+def test_labels_fill_down_in_new_rows_only_if_they_did_in_training(tmp_path):
+    cases = [(g, x, 10 * (g == "b") + x + x % 2 / 4) for g in "ab" for x in range(4)]
+    full = "g,x,y\n" + "".join(f"{g},{x},{y}\n" for g, x, y in cases)
+    pivot = "g,x,y\n" + "".join(f"{'' if x else g},{x},{y}\n" for g, x, y in cases)
+    plain = rc.fit(rc.read_table(full.encode()), "y", test_size=0)
+    assert plain.predict(pivot.encode())["flag"].str.contains("gap in g").sum() == 6
+    rc.fit(rc.read_table(pivot.encode()), "y", test_size=0).save(tmp_path / "model.json")
+    filled = rc.load(tmp_path / "model.json").predict(b"g,x\nb,1\n,2\n")
+    expected = plain.predict(b"g,x\nb,1\nb,2\n")
+    np.testing.assert_allclose(filled["prediction"], expected["prediction"])

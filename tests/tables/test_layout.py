@@ -228,3 +228,12 @@ def test_a_name_that_spans_columns_is_joined_to_those_below_it():
 def test_a_title_with_a_remark_beside_it_is_not_a_row_of_names():
     table = read_table(b"Sales,,,draft\nshop,area,price,\na,1,2,\nb,4,5,\nc,6,8,\n")
     assert list(table.frame) == ["shop", "area", "price"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Lab 3,,2024-03-01,", "Operator,Jane,,", "By,Jane,2024-03-01,", "单位：万元,,2023年,"]
+)
+def test_a_title_above_an_unnamed_first_column_is_not_joined_to_the_names(title):
+    rows = "".join(f"s{n},{n},5{n}.5,{n * n}\n" for n in range(12))
+    table = read_table(f"{title}\n,dose,mass,yield\n{rows}".encode())
+    assert list(table.frame) == ["col1", "dose", "mass", "yield"]

@@ -190,13 +190,13 @@ def test_a_cell_merged_down_a_column_fills_its_rows(file_format):
 
 @pytest.mark.parametrize("file_format", ["xlsx", "xls", "ods"])
 def test_a_record_two_rows_high_is_one_row_and_a_name_two_rows_high_is_kept(file_format):
-    rows = [["shop", "Spring", None], [None, "units", "sales"]]
+    rows = [["shop", "area", "Spring", None], [None, None, "units", "sales"]]
     for number in range(4):
-        rows += [[f"s{number}", number, number**2 + 0.5], []]
-    merged = {(row, column): 2 for row in range(2, 10, 2) for column in range(3)}
+        rows += [[f"s{number}", number, 7, number**2 + 0.5], []]
+    merged = {(row, column): 2 for row in range(2, 10, 2) for column in range(4)}
     table = read_table(written(file_format, rows, merged={(0, 0): 2, **merged}))
     assert (list(table.frame), table.frame.iloc[:, 1].tolist()) == (
-        ["shop", "Spring units", "Spring sales"],
+        ["shop", "area", "Spring units", "Spring sales"],
         [0, 1, 2, 3],
     )
     assert table.reading.fill_down is None

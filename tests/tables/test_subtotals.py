@@ -140,9 +140,16 @@ def test_a_label_written_once_for_its_group_fills_it():
 
 
 @pytest.mark.parametrize(
-    "cells",
-    [("4.2", "7.5", "9.1"), ("x", "x", "y"), ("", "a", "b"), ("ask them about it", "b c d e", "")],
+    "cells", [("4.2", "7.5", "9.1"), ("x", "x", "y"), ("", "a", "b"), ("5", "6", "7")]
 )
 def test_a_sparse_column_that_names_no_groups_keeps_its_gaps(cells):
     lines = [f"{'' if n % 4 else cells[n // 4]},2024,{n},{n * n}" for n in range(12)]
     assert read(lines).frame["region"].count() == sum(map(bool, cells))
+
+
+def test_labels_that_may_be_holidays_are_filled_only_when_asked():
+    names = {0: "New Year", 5: "Epiphany"}
+    lines = [f"{names.get(n, '')},2024-01-{n + 1:02},{n % 5},{n * n}" for n in range(12)]
+    table = read(lines)
+    assert (table.frame["region"].count(), table.notes[0].values["option"]) == (2, "fill_down")
+    assert read(lines, fill_down=True).frame["region"].count() == 12

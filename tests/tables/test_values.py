@@ -300,3 +300,18 @@ def test_times_become_seconds_when_asked_or_when_they_cannot_be_times_of_day():
     table = read(race, kinds={"x": "number"})
     assert (values(table), table.strays) == ([3570, 3730.5, None, -45], {"x": {4: "DNF"}})
     assert values(read(["25:00:00", "0:30:00", "PT26H00M01S"])) == [90_000, 1800, 93_601]
+
+
+@pytest.mark.parametrize("repeats", [1, 3_000])
+@pytest.mark.parametrize("spelling", ["%m.%Y", "%Y.%m"])
+def test_months_that_were_saved_as_numbers_keep_their_january_and_october(spelling, repeats):
+    months = list(pd.date_range("1991", periods=48, freq="MS"))
+    table = read([float(month.strftime(spelling)) for month in months] * repeats, delimiter=",")
+    assert (values(table), codes(table)) == (months * repeats, ["read.dotted_months"])
+
+
+def test_periods_are_neither_months_nor_durations_by_mistake():
+    periods = [(year, part) for year in (1990, 1991) for part in range(1, 5)]
+    assert read([f"{year}.0{part}" for year, part in periods]).kinds["x"] == "number"
+    assert read([f"{year}:0{part}" for year, part in periods]).kinds["x"] == "category"
+    assert read(["23:59", "24:10:00", "25:02:00"]).kinds["x"] == "category"
