@@ -17,7 +17,7 @@ from regress_core.figures.coefficients import contribution_chart
 from regress_core.model import wording
 from regress_core.notes import InputError, Note
 from regress_core.tables.limits import file_mb
-from regress_core.tables.options import ReadOptions
+from regress_core.tables.options import SWITCHES, ReadOptions
 from regress_core.tables.read import as_table
 from regress_core.tables.table import Table
 from regress_core.text import number, say
@@ -107,7 +107,8 @@ def whole_file() -> None:
             widgets.decimal_question(refusal, lambda mark: reread(decimal=mark))
     else:
         _results(outcome)
-    Overrides(given, table, reread, refusal, sheets).show()
+    switches = tuple(name for name in SWITCHES if name != "keep_totals")  # Every row is predicted.
+    Overrides(given, table, reread, refusal, sheets, switches).show()
 
 
 def _results(rows: pd.DataFrame) -> None:

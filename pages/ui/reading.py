@@ -45,6 +45,7 @@ class Overrides:
     refusal: Note | None = None
     sheets: tuple[str, ...] = ()
     """An empty sheet cannot be read, but an earlier reading may have listed the others."""
+    switches: tuple[str, ...] = SWITCHES
 
     @property
     def used(self) -> ReadOptions:
@@ -65,7 +66,7 @@ class Overrides:
         asked = {note.values.get("option") for note in (*notes, self.refusal) if note}
         answers = {True: words("data.on"), False: words("data.off")}
         with widgets.row(vertical_alignment="bottom"):
-            for name in SWITCHES:
+            for name in self.switches:
                 if (value := getattr(self.used, name)) is not None:
                     self._control(st.checkbox, name, value)
                 elif name in asked:

@@ -92,18 +92,18 @@ def views(name: str, options: Sequence[str]) -> str:
 
 def page_of(name: str, items: Sequence[str], size: int) -> Sequence[str]:
     """A screenful of `items`, with a way to reach the rest by place or by name."""
-    total = len(items)
-    labels = {at: f"{at + 1}–{min(at + size, total)} / {total}" for at in range(0, total, size)}
-    if len(labels) <= 1:
+    if (total := len(items)) <= size:
         return items
-    start = view(
-        st.selectbox, name, list(labels), words("app.show"), format_func=labels.get, width=160,
+    start = int(state.chosen(name, range(total), 0))
+    starts = sorted({*range(0, total, size), start})
+    labels = {at: f"{at + 1}–{min(at + size, total)} / {total}" for at in starts}
+    view(
+        st.selectbox, name, starts, words("app.show"), format_func=labels.get, width=160,
         label_visibility="collapsed",
     )  # fmt: skip
-    places = {item: place - place % size for place, item in enumerate(items)}
     bound(
-        st.selectbox, f"find.{name}", None, lambda found: state.set_view(**{name: places[found]}),
-        label=words("app.find"), placeholder=say("app.find"), options=list(places), index=None,
+        st.selectbox, f"find.{name}", None, lambda one: state.set_view(**{name: items.index(one)}),
+        label=words("app.find"), placeholder=say("app.find"), options=items, index=None,
         width=180, label_visibility="collapsed",
     )  # fmt: skip
     return items[start : start + size]
@@ -114,11 +114,14 @@ def grid(frame: pd.DataFrame, column_config: dict[str, Any] | None = None, **opt
     config: dict[str, Any] = {}
     for name, column in frame.items():
         if column.dtype.kind in "fiu" and column.count():
-            decimals = 4 * bool((column % 1).any())
+            tiny = column.abs().between(0, 1e-4, "neither").any()
+            decimals = 10 if tiny else 4 * bool((column % 1).any())
             longest = max(len(f"{end:.{decimals}f}") for end in (column.min(), column.max()))
             heading = len(str(name).encode("gb18030", "replace"))  # Chinese is twice as wide.
-            width = CHARACTER_WIDTH * min(max(longest, heading) + 3, WIDEST_COLUMN)
-            config[str(name)] = st.column_config.Column(width=width)
+            width = CHARACTER_WIDTH * min(max(longest + 3 * tiny, heading) + 3, WIDEST_COLUMN)
+            config[str(name)] = st.column_config.NumberColumn(
+                width=width, format="%.10g" if tiny else None
+            )
         elif column.dtype.kind == "M" and not (column > column.dt.normalize()).any():
             config[str(name)] = st.column_config.DateColumn(format="YYYY-MM-DD")
     st.dataframe(frame, placeholder="–", column_config=config | (column_config or {}), **options)

@@ -117,7 +117,7 @@ def test_a_column_of_a_wide_table_is_found_by_its_name(visit):
     expect(visitor.page.get_by_text("shade")).to_have_count(0)
     visitor.page.get_by_role("combobox", name="Find by name").fill("sha")
     visitor.page.get_by_role("option", name="shade").click()
-    visitor.rest().sees("shade")
+    expect(visitor.rest().page.get_by_text("shade").first).to_be_in_viewport()
 
 
 def test_a_refusal_shows_inside_the_popover_that_caused_it(visit):
