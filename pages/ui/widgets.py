@@ -13,7 +13,7 @@ from regress_core.export import downloads
 from regress_core.notes import InputError, Note
 from regress_core.text import say
 
-CHARACTER_WIDTH, WIDEST_COLUMN = 8, 40
+CHARACTER_WIDTH, WIDEST_COLUMN, SIZED_COLUMNS = 8, 40, 200
 MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes and arrows after unescaping, so these are broken invisibly.
 LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<= [-<>~])(?=[-=>]+ )", re.IGNORECASE)
@@ -112,9 +112,9 @@ def page_of(name: str, items: Sequence[str], size: int) -> Sequence[str]:
 def grid(frame: pd.DataFrame, column_config: dict[str, Any] | None = None, **options: Any) -> None:
     """Streamlit fits a column to its typical cell, which can cut off a number's first digits."""
     config: dict[str, Any] = {}
-    for name, column in frame.items():
+    for name, column in frame[list(options.get("column_order", frame))[:SIZED_COLUMNS]].items():
         if column.dtype.kind in "fiu" and column.count():
-            tiny = column.abs().between(0, 1e-4, "neither").any()
+            tiny = bool(column.abs().between(0, 1e-4, "neither").any())
             decimals = 10 if tiny else 4 * bool((column % 1).any())
             longest = max(len(f"{end:.{decimals}f}") for end in (column.min(), column.max()))
             heading = len(str(name).encode("gb18030", "replace"))  # Chinese is twice as wide.

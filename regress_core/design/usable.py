@@ -143,14 +143,18 @@ def likely_target(table: Table) -> str:
     numeric = [name for name, kind in table.kinds.items() if kind == "number"]
     if not numeric:
         raise InputError("design.no_numeric_column", column=list(table.kinds)[-1])
+    # A file with no names has its outcome at one end.
+    nameless = all(map(UNNAMED.fullmatch, table.kinds))
+    ends = (frame.columns[0], frame.columns[-1]) if nameless else ()
 
     def merit(name: str) -> tuple[bool, ...]:
         values = frame[name]
         distinct, label = values.nunique(), IDENTIFIER.search(name)
         usable = distinct > 1 and 2 * values.count() >= len(values) and not label
         named = bool(OUTCOME.search(name))
+        varied = distinct > min(10, len(values) // 3)
         # Beside sales or revenue, a price is more often a cause than the outcome.
-        return usable, named, named and not PRICE.search(name), distinct > min(10, len(values) // 3)
+        return usable, named, named and not PRICE.search(name), varied, name in ends
 
     # Merit is weighed for the last columns only: a table may have thousands.
     named = [name for name in numeric if OUTCOME.search(name)][:20]

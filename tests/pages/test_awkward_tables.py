@@ -166,3 +166,9 @@ def test_a_rereading_that_removes_a_filters_level_keeps_the_work():
     gaps = next(one for one in settled(app.run()).multiselect if one.key.startswith("read.na_val"))
     assert "no level “c” to filter by" in errors(settled(gaps.set_value(["c"]).run()))
     assert app.session_state["analysis"].spec.degree == 2
+
+
+def test_a_file_with_no_names_has_its_target_at_an_end():
+    frame = mixed(40)[["y", "x0", "x1", "g"]].set_axis(["col1", "col2", "col3", "col4"], axis=1)
+    assert spec_of(uploaded(frame)).target == "col1"
+    assert spec_of(uploaded(frame.iloc[:, :3])).target == "col3"
