@@ -209,6 +209,7 @@ def _read(file: str, options: dict[str, Any], reader: Callable[..., Any] | None 
     for text in chosen.get("na_codes", ()):
         for name, code in _pairs("na-code", (text,), {}).items():
             codes.setdefault(name, []).append(code)
+    if codes:
         chosen["na_codes"] = codes
     return (reader or read_table)(sys.stdin.buffer if file == "-" else file, **chosen)
 

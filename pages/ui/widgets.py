@@ -11,6 +11,7 @@ from pages.ui import state
 from regress_core import text
 from regress_core.export import downloads
 from regress_core.notes import InputError, Note
+from regress_core.tables.table import has_times
 from regress_core.text import say
 
 CHARACTER_WIDTH, WIDEST_COLUMN, SIZED_COLUMNS = 8, 40, 200
@@ -122,7 +123,7 @@ def grid(frame: pd.DataFrame, column_config: dict[str, Any] | None = None, **opt
             config[str(name)] = st.column_config.NumberColumn(
                 width=width, format="%.10g" if tiny else None
             )
-        elif column.dtype.kind == "M" and not (column > column.dt.normalize()).any():
+        elif column.dtype.kind == "M" and not has_times(column):
             config[str(name)] = st.column_config.DateColumn(format="YYYY-MM-DD")
     st.dataframe(frame, placeholder="–", column_config=config | (column_config or {}), **options)
 

@@ -15,7 +15,7 @@ from regress_core.design.cells import GAP_LEVEL, as_category, as_numbers, level_
 from regress_core.design.names import column_named
 from regress_core.design.preparation import DatePart, Derived, RowFilter
 from regress_core.notes import InputError
-from regress_core.tables.table import Table
+from regress_core.tables.table import Table, has_times
 
 COMPARISONS = {
     "<": operator.lt,
@@ -92,23 +92,27 @@ def check_defined(table: Table, derived: Sequence[Derived], kept: Mask) -> None:
             )
 
 
-def bound_of(value: float | str, kind: str) -> Any:
-    """Only a date's year-first spelling is taken, since 01/06/2024 has two meanings."""
-    if kind == "number":
-        return float(value)
+def bounds_of(rule: RowFilter, kind: str) -> list[Any]:
+    """The numbers or dates that a rule names. In a list, NaN stands for the gaps."""
+    if not rule.listing and isinstance(rule.value, tuple):
+        raise ValueError(rule.op)
+    read: Any = float if kind == "number" else _moment
+    return [np.nan if rule.listing and one == GAP_LEVEL else read(one) for one in rule.listed]
+
+
+def _moment(value: float | str) -> pd.Timestamp:
+    """Only the year-first spelling is taken, since 01/06/2024 has two meanings."""
     text = YEAR_FIRST.sub(lambda day: "{}-{:0>2}-{:0>2}".format(*day.groups()), str(value).strip())
     return pd.Timestamp(datetime.fromisoformat(text).replace(tzinfo=None))
 
 
 def by_whole_days(column: pd.Series, rule: RowFilter) -> bool:
     """Whether times must be set aside, so that "up to 31 January" includes its afternoon."""
-    if column.dtype.kind != "M" or ":" in str(rule.value):
-        return False
-    return bool((column > column.dt.normalize()).any())
+    return column.dtype.kind == "M" and ":" not in str(rule.value) and has_times(column)
 
 
 def passing(table: Table, filters: Sequence[RowFilter]) -> Mask:
-    """Which rows meet every filter. A gap in a number or a date meets none."""
+    """Which rows meet every filter. A gap in a number or date passes only if listed with `in`."""
     kept = np.ones(len(table.frame), dtype=bool)
     for rule in filters:
         kept &= _meeting(table, rule)
@@ -118,39 +122,27 @@ def passing(table: Table, filters: Sequence[RowFilter]) -> Mask:
 def _meeting(table: Table, rule: RowFilter) -> Mask:
     name = column_named(rule.column, table.kinds)
     column, kind = table.frame[name], table.kinds[name]
-    listing, levels = rule.op in ("in", "not in"), by_levels(kind, rule)
+    unfit = InputError("design.bad_filter", column=name, op=rule.op, value=rule.value)
+    if kind not in ("number", "date"):
+        if not rule.listing and rule.op not in ("==", "!="):
+            raise unfit
+        return np.equal(_at_levels(column, rule), rule.op in ("in", "=="))
     try:
-        suits = rule.op in ("==", "!=") if levels else not isinstance(rule.value, tuple)
-        if not (listing or suits):
-            raise ValueError(rule.op)
-        wanted = levels_in(rule, kind) if levels else set()
-        bounds = [] if levels else [bound_of(value, kind) for value in rule.listed]
+        bounds = bounds_of(rule, kind)
     except ValueError:
-        raise InputError("design.bad_filter", column=name, op=rule.op, value=rule.value) from None
-    if levels:
-        return np.equal(_at_levels(column, kind, wanted), rule.op in ("in", "=="))
+        raise unfit from None
     if by_whole_days(column, rule):
         column = column.dt.normalize()
-    if listing:
-        return np.asarray((column.isin(bounds) == (rule.op == "in")) & column.notna())
-    return np.asarray(COMPARISONS[rule.op](column, bounds[0]) & column.notna())
+    if rule.op == "in":
+        return np.asarray(column.isin(bounds))
+    met = ~column.isin(bounds) if rule.listing else COMPARISONS[rule.op](column, bounds[0])
+    return np.asarray(met & column.notna())
 
 
-def by_levels(kind: str, rule: RowFilter) -> bool:
-    """A list of numbers counts as levels too, so that it can name the gaps."""
-    return kind != "date" and (kind != "number" or rule.op in ("in", "not in"))
-
-
-def levels_in(rule: RowFilter, kind: str) -> set[str]:
-    """Among numbers, 0.10 is the level 0.1."""
-    numeric = kind == "number"
-    return {level_label(float(v) if numeric and v != GAP_LEVEL else v) for v in rule.listed}
-
-
-def _at_levels(column: pd.Series, kind: str, wanted: set[str]) -> Mask:
-    """A mistyped word is refused, since the filter would otherwise do nothing."""
-    category = as_category(column)
-    if kind != "number" and (unknown := sorted(wanted.difference(category.labels))):
+def _at_levels(column: pd.Series, rule: RowFilter) -> Mask:
+    """A mistyped level is refused, since the filter would otherwise do nothing."""
+    category, wanted = as_category(column), set(map(level_label, rule.listed))
+    if unknown := sorted(wanted.difference(category.labels)):
         known = category.labels[: len(category.labels) - (not column.hasnans)]
         raise InputError("design.filter_level", column=column.name, level=unknown[0], known=known)
     return np.asarray(np.array([label in wanted for label in category.labels])[category.codes])

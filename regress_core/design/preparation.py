@@ -50,6 +50,10 @@ class RowFilter(Options):
     value: Annotated[float | str | tuple[str, ...], BeforeValidator(_spelt)]
 
     @property
+    def listing(self) -> bool:
+        return self.op in ("in", "not in")
+
+    @property
     def listed(self) -> tuple[float | str, ...]:
         return self.value if isinstance(self.value, tuple) else (self.value,)
 

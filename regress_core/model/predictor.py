@@ -21,6 +21,7 @@ from regress_core.notes import InputError
 from regress_core.solvers.solver import Model
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.read import as_table
+from regress_core.tables.spelling import spell
 from regress_core.tables.table import Table
 from regress_core.text import say
 
@@ -154,11 +155,11 @@ class Predictor:
         return cells_of(Table(frame), blueprint.features, blueprint.levels)
 
     def _without_codes(self, name: str, column: pd.Series) -> pd.Series:
-        if own := self.reading.na_codes.get(name):
-            column = column.mask(column.isin(own))
-        if not self.reading.na_values:
+        codes = pd.Series(
+            [*self.reading.na_values, *map(spell, self.reading.na_codes.get(name, ()))]
+        )
+        if codes.empty:
             return column
-        codes = pd.Series(self.reading.na_values)
         numeric = column.dtype.kind in "fiu"
         return column.mask(column.isin(as_numbers(codes) if numeric else codes))
 

@@ -1,5 +1,6 @@
 """Decide each column's kind, and convert its cells."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from regress_core.tables.dates import Dates
 from regress_core.tables.durations import as_seconds
 from regress_core.tables.identifiers import as_text, is_surely_text
 from regress_core.tables.numerals import Numerals, narrowed, read_plain, value_of
-from regress_core.tables.options import Kind
+from regress_core.tables.options import Kind, ReadOptions
 from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.spelling import marks_of, shared_unit, spell
 from regress_core.tables.sweep import ROWS_WORTH_THREADS, side_by_side
@@ -76,24 +77,23 @@ def convert(
     return arrays
 
 
-def chosen_kinds(names: list[str], reading: Reading) -> dict[str, Kind]:
-    """The `kinds` option by exact name. `na_codes` is given its exact names on the way."""
-    if reading.given.na_codes:
-        reading.given = reading.given.replace(na_codes=_by_exact_name("na_codes", names, reading))
-    return _by_exact_name("kinds", names, reading)
-
-
-def _by_exact_name(option: str, names: list[str], reading: Reading) -> dict[str, Any]:
-    if not (chosen := getattr(reading.given, option)):
-        return {}
+def with_exact_names(given: ReadOptions, names: list[str]) -> ReadOptions:
+    """The options that name columns may do so in any case."""
+    if not (given.kinds or given.na_codes):
+        return given
     folded = {name.casefold(): name for name in reversed(names)}
-    exact: dict[str, Any] = {}
-    for given, value in chosen.items():
-        name = given if given in names else folded.get(given.strip().casefold())
+
+    def exact(option: str, asked: str) -> str:
+        name = asked if asked in names else folded.get(asked.strip().casefold())
         if name is None:
-            raise InputError("read.unknown_column", option=option, column=given, known=names)
-        exact[name] = (*exact.get(name, ()), *value) if option == "na_codes" else value
-    return exact
+            raise InputError("read.unknown_column", option=option, column=asked, known=names)
+        return name
+
+    codes: dict[str, list[float]] = defaultdict(list)
+    for asked, numbers in given.na_codes.items():
+        codes[exact("na_codes", asked)].extend(numbers)
+    kinds = {exact("kinds", asked): kind for asked, kind in given.kinds.items()}
+    return given.replace(kinds=kinds, na_codes=codes)
 
 
 def without_markers(name: str, values: Any, reading: Reading) -> Any:

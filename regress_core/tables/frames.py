@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from regress_core.tables.cells import Cells
-from regress_core.tables.columns import chosen_kinds, convert, without_markers
+from regress_core.tables.columns import convert, with_exact_names, without_markers
 from regress_core.tables.numerals import narrowed
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading
@@ -34,7 +34,8 @@ def typed_frame(frame: pd.DataFrame, reading: Reading, from_file: bool) -> pd.Da
     `frame` itself may be changed.
     """
     names = frame.columns.tolist()
-    kinds = chosen_kinds(names, reading)
+    reading.given = with_exact_names(reading.given, names)
+    kinds = dict(reading.given.kinds)
     tidy = from_file or reading.given.na_values or reading.given.na_codes
     arrays: dict[str, Any] = {}
     unread: dict[str, Cells] = {}

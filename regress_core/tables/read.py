@@ -8,7 +8,7 @@ import pandas as pd
 
 from regress_core.notes import InputError
 from regress_core.tables.codes import likely_codes
-from regress_core.tables.columns import chosen_kinds, convert
+from regress_core.tables.columns import convert, with_exact_names
 from regress_core.tables.datasets import read_labelled, read_parquet
 from regress_core.tables.date_numbers import note_date_numbers
 from regress_core.tables.delimited import read_delimited
@@ -111,7 +111,8 @@ def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, An
     reading.advance(0.5)
     columns, rows = data_of(grid, reading)
     as_shown(columns, rows, reading)
-    kinds, noted = chosen_kinds(list(columns), reading), len(reading.notes)
+    reading.given = with_exact_names(reading.given, list(columns))
+    kinds, noted = reading.given.kinds, len(reading.notes)
     arrays = convert(columns, kinds, rows, reading)
     frame, converted = pd.DataFrame(arrays, rows, copy=False), len(reading.notes)
     if (summaries := summary_rows(frame, reading)).any():

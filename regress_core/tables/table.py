@@ -17,6 +17,10 @@ from regress_core.text import say
 __all__ = ["Kind", "Table", "kind_of"]
 
 
+def has_times(dates: pd.Series) -> bool:
+    return bool((dates > dates.dt.normalize()).any())
+
+
 def kind_of(dtype: Any) -> Kind:
     if isinstance(dtype, pd.CategoricalDtype):
         return "category"

@@ -200,3 +200,10 @@ def test_labels_fill_down_in_new_rows_only_if_they_did_in_training(tmp_path):
     filled = rc.load(tmp_path / "model.json").predict(b"g,x\nb,1\n,2\n")
     expected = plain.predict(b"g,x\nb,1\nb,2\n")
     np.testing.assert_allclose(filled["prediction"], expected["prediction"])
+
+
+def test_a_categorys_own_gap_code_is_a_gap_in_new_rows():
+    rows = "".join(f"{code},{n},{n * n % 7}\n" for n, code in enumerate(["01", "02", "99"] * 4))
+    table = rc.read_table(f"g,x,y\n{rows}".encode(), na_codes={"g": 99})
+    coded, blank = rc.fit(table, "y", test_size=0).predict(b"g,x\n99,3\n,3\n").to_dict("records")
+    assert (coded["prediction"], coded["flag"]) == (blank["prediction"], blank["flag"])

@@ -153,6 +153,7 @@ PREPARATIONS = {
     "logged by menu": {"derived": [derived("log", "y")], "target": "new", "features": ["x1"]},
     "filter number": where("N", "!=", 2.5),
     "filter codes": where("n", "in", [0.0, "2.50", "(missing)", 77]),
+    "filter other numbers": where("N", "not in", [2.5]),
     "filter level": where("g", "!=", "a"),
     "filter gap": where("g", "not in", ["(missing)"]),
     "filter date": where("when", ">=", "2020-09-01"),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress_core.design.cells import GAP_LEVEL, as_category
-from regress_core.design.edits import bound_of, by_levels, by_whole_days, levels_in, lineage
+from regress_core.design.cells import GAP_LEVEL, as_category, level_label
+from regress_core.design.edits import bounds_of, by_whole_days, lineage
 from regress_core.design.names import column_named
 from regress_core.design.preparation import Derived, RowFilter
 from regress_core.export.script.listing import Listing, assigned, column, comment, literal
@@ -97,17 +97,17 @@ def _has_infinity(values: pd.Series) -> bool:
 def _filter(rule: RowFilter, whole: Table, table: Table) -> str:
     name = column_named(rule.column, whole.kinds)
     values, kind, source = whole.frame[name], whole.kinds[name], column(name)
-    if not by_levels(kind, rule):
-        bounds = [bound_of(value, kind) for value in rule.listed]
+    if kind in ("number", "date"):
+        bounds = bounds_of(rule, kind)
         compared = f"{source}.dt.normalize()" if by_whole_days(values, rule) else source
-        if rule.op in ("in", "not in"):
+        if rule.listing:
             test = f"{'~' * (rule.op == 'not in')}{compared}.isin({literal(bounds)})"
         else:
             test = f"{compared} {rule.op} {literal(bounds[0])}"
         if rule.op in ("!=", "not in") and values.hasnans:
             test = f"({test}) & {source}.notna()"
         return f"data = data[{test}]"
-    asked = levels_in(rule, kind)
+    asked = set(map(level_label, rule.listed))
     known = [label for label in as_category(values).labels if label in asked]
     test = f"{source}.isin({literal([level_value(table, name, label) for label in known])})"
     if GAP_LEVEL in known:
