@@ -14,7 +14,8 @@ from regress_core.notes import InputError, Note
 from regress_core.tables.table import has_times
 from regress_core.text import say
 
-CHARACTER_WIDTH, WIDEST_COLUMN, SIZED_COLUMNS = 8, 40, 200
+CHARACTER_WIDTH = 9  # Pixels, enough for the larger type of projector mode.
+WIDEST_COLUMN, SIZED_COLUMNS = 40, 200
 MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes and arrows after unescaping, so these are broken invisibly.
 LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<= [-<>~])(?=[-=>]+ )", re.IGNORECASE)

@@ -152,4 +152,7 @@ def contribution_chart(
     x = axis(fitted_name(design), padded(reached, share=0.16), zeroline=False)
     frame = layout(x, names_axis(rows, 24))
     traces = [bars, ends | {"hoverinfo": "x"}]
-    return Chart("parts", say("chart.title.parts"), frame, traces, caption=say("chart.parts"))
+    extras = {"height": max(70 + 19 * len(rows), 260)}
+    return Chart(
+        "parts", say("chart.title.parts"), frame, traces, caption=say("chart.parts"), extras=extras
+    )
