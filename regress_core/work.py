@@ -3,11 +3,20 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
-from regress_core.notes import InputError
+from regress_core.notes import InputError, Note
 
 watcher: ContextVar[Callable[[], None] | None] = ContextVar("watcher", default=None)
 # In multiplications, roughly. A shared server lowers it.
 budget: ContextVar[float] = ContextVar("budget", default=2e11)
+
+
+class Stopped(Exception):
+    """Work was called off. It is no InputError, so nothing that works around bad input can turn
+    it into an answer."""
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note.code)
+        self.note = note
 
 
 def checkpoint() -> None:

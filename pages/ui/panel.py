@@ -11,6 +11,7 @@ from pages.ui.message import Message
 from pages.ui.scenes.scene import Moment, Scene, Slider, text
 from pages.ui.widgets import explain
 from regress_core.notes import InputError
+from regress_core.work import Stopped
 
 Builder = Callable[[Moment], Scene]
 # Widgets outside the panel show these, so letting go of one refreshes the whole page.
@@ -49,7 +50,7 @@ def live(build: Builder, key: str, solver: str | None = None) -> None:
             scene = _answer(build, solver, request if fresh else {}, talk)
         except visit.Superseded:
             talk.answered = earlier
-        except InputError as error:
+        except (InputError, Stopped) as error:
             return explain(error)
         else:
             talk.sliders = {slider.name: slider for slider in scene.sliders}

@@ -19,6 +19,7 @@ from pages.ui import component, visit
 from regress_core.notes import InputError
 from regress_core.site import SITE
 from regress_core.text import say, speaking
+from regress_core.work import Stopped
 
 PAGES = (
     "data", "explore", "model", "regularization", "descent", "diagnostics", "compare", "predict",
@@ -111,7 +112,7 @@ def _run(page: "st.Page") -> None:
             else:
                 page.run()
                 _next_step(name)
-    except InputError as error:
+    except (InputError, Stopped) as error:
         with body:
             widgets.explain(error)
     with messages:

@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from regress_core import work
-from regress_core.notes import InputError
+from regress_core.notes import Note
 from regress_core.text import Language, speaking, surface
 
 MAX_SECONDS = float(os.environ.get("REGRESS_MAX_SECONDS", 60))
@@ -62,7 +62,7 @@ def running(supersedable: bool = False) -> Iterator[None]:
         if supersedable and _another_move_waits():
             raise Superseded
         if now - start > MAX_SECONDS:
-            raise InputError("app.took_too_long", seconds=int(MAX_SECONDS))
+            raise work.Stopped(Note("app.took_too_long", seconds=int(MAX_SECONDS)))
         # Long work steps aside, so that other visitors' short moves get the interpreter.
         time.sleep(0.001)
 

@@ -13,6 +13,7 @@ from regress_core.export import downloads
 from regress_core.notes import InputError, Note
 from regress_core.tables.table import has_times
 from regress_core.text import say
+from regress_core.work import Stopped
 
 CHARACTER_WIDTH = 9  # Pixels, enough for the larger type of projector mode.
 WIDEST_COLUMN, SIZED_COLUMNS = 40, 200
@@ -174,9 +175,9 @@ def decimal_question(refusal: Note, answer: Callable[[str], None]) -> None:
         st.button(label, type="primary", on_click=answer, args=(mark,))
 
 
-def explain(error: InputError) -> None:
+def explain(error: InputError | Stopped) -> None:
     """Why a page has nothing to show, with a way out where the solver's settings are the cause."""
-    st.error(plain(error))
+    st.error(plain(error.note))
     spec = state.spec()
     changed = {n: v for n, v in state.DEFAULTS.items() if n != "solver" and getattr(spec, n) != v}
     if changed and st.button(words("app.reset_settings")):

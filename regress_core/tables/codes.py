@@ -25,12 +25,9 @@ def likely_codes(arrays: dict[str, Any], reading: Reading) -> tuple[str, ...]:
         for code in codes:
             found.setdefault(spell(code), {})[name] = int((values == code).sum())
     for text, counts in found.items():
-        about = {"value": text, "columns": list(counts), "count": sum(counts.values())}
-        others = [n for n, values in columns if n not in counts and (values == float(text)).any()]
-        if others:
-            reading.note("read.missing_code_in_some", **about, others=others)
-        else:
-            reading.note("read.missing_code", **about)
+        ordinary = any((values == float(text)).any() for n, values in columns if n not in counts)
+        code = "read.missing_code_in_some" if ordinary else "read.missing_code"
+        reading.note(code, value=text, columns=list(counts))
     return tuple(found)
 
 

@@ -50,8 +50,8 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
                     option="decimal",
                     choices=[".", ","],
                 )
-            if (thousands := column.doubtful & ~column.matching(f"[{mark}]")).any():
-                grouped.append((name, column.distinct.first(thousands)[1]))
+            if (column.doubtful & ~column.matching(f"[{mark}]")).any():
+                grouped.append(name)
         arrays[name] = narrowed(column.values(mark or "."))
         if column.proof[","].any() or (mark == "," and column.doubtful.any()):
             commas.add(name)
@@ -63,7 +63,7 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
     if commas:
         reading.note("read.decimal_comma", columns=[name for name in drafts if name in commas])
     if grouped:
-        reading.note("read.thousands", columns=[name for name, _ in grouped], value=grouped[0][1])
+        reading.note("read.thousands", columns=grouped)
     if decorated := [name for name, column in columns.items() if column.decorated.any()]:
         reading.note("read.signs_dropped", columns=decorated)
     return arrays

@@ -1,8 +1,8 @@
 """A table as it was read: its cells, and what was guessed on the way."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,8 @@ class Table:
     name: str | None = None
     strays: dict[str, dict[int, str]] = field(default_factory=dict)
     """Words among numbers or dates, which became gaps: by column, then by row number."""
+    questions: tuple[Note, ...] = ()
+    """Each names a `column` that could be read two ways. A fit that uses it is refused."""
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -63,6 +65,29 @@ class Table:
             for part in _contents(column):
                 digest.update(part)
         return digest.hexdigest()
+
+    def notes_about(self, names: Collection[str]) -> tuple[Note, ...]:
+        """The notes on the whole table, and those on `names` with no other column mentioned."""
+        return tuple(_narrowed(self.notes, names))
+
+    def restricted_to(self, names: Collection[str]) -> "Table":
+        """With no trace of the other columns. Notes on the whole table go: they quote any cell."""
+        reading = self.reading and self.reading.replace(
+            sheet=None,
+            kinds=_entries(self.reading.kinds, names),
+            na_codes=_entries(self.reading.na_codes, names),
+        )
+        notes = tuple(note for note in self.notes_about(names) if _subjects(note))
+        return replace(
+            self,
+            frame=self.frame[[name for name in self.kinds if name in names]],
+            notes=notes,
+            reading=reading,
+            sheets=(),
+            missing_codes=tuple(n.values["value"] for n in notes if "missing_code" in n.code),
+            strays=_entries(self.strays, names),
+            questions=tuple(_narrowed(self.questions, names)),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         missing = self.frame.isna().sum()
@@ -92,6 +117,25 @@ class Table:
         with pd.option_context("display.unicode.east_asian_width", True):
             parts = [size, listing.to_string(), "\n".join(f"- {note}" for note in self.notes)]
         return "\n\n".join(filter(None, parts))
+
+
+def _entries(by_column: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in by_column.items() if name in names}
+
+
+def _subjects(note: Note) -> list[str]:
+    values = note.values
+    return [values["column"]] if "column" in values else list(values.get("columns", ()))
+
+
+def _narrowed(notes: Iterable[Note], names: Collection[str]) -> Iterator[Note]:
+    for note in notes:
+        subjects = _subjects(note)
+        kept = [name for name in subjects if name in names]
+        if kept == subjects:
+            yield note
+        elif kept:
+            yield Note(note.code, **note.values | {"columns": kept})
 
 
 def _contents(column: pd.Series | pd.Index) -> Iterator[Any]:
