@@ -18,7 +18,15 @@ workspace, spec, pins = state.workspace(), state.spec(), state.analysis().pins
 
 def described(pinned: Spec) -> str:
     changed = pinned.to_dict()
-    shown = ("features", "degree", "interactions", "log_target", "missing", "scale", "select")
+    shown: tuple[str, ...] = (
+        "features",
+        "degree",
+        "interactions",
+        "log_target",
+        "missing",
+        "category_gaps",
+    )
+    shown += ("scale", "select")
     labels = {name: say(f"term.option.{name}") for name in shown if name in changed}
     parts = [
         text if changed[n] is True else f"{text}: {show(changed[n])}" for n, text in labels.items()
@@ -78,7 +86,7 @@ def pinned_models() -> Comparison | None:
     )
     rows = next((entry.fit.rows for entry in found.entries.values() if entry.fit), None)
     if rows:
-        st.caption(words("compare.same_rows", **rows))
+        st.caption(words("compare.same_rows" if rows["test"] else "compare.same_rows_used", **rows))
     return found
 
 

@@ -104,16 +104,19 @@ def whole_file() -> None:
     if refusal:
         st.error(plain(refusal))
         with widgets.row():
-            widgets.decimal_question(refusal, lambda mark: reread(decimal=mark))
+            widgets.answers(refusal, given, lambda changes: reread(**changes))
     else:
         _results(outcome)
-    switches = tuple(name for name in SWITCHES if name != "keep_totals")  # Every row is predicted.
+    # Every row is predicted, and a far value is flagged.
+    switches = tuple(name for name in SWITCHES if name not in ("keep_totals", "keep_codes"))
     Overrides(given, table, reread, refusal, sheets, switches).show()
 
 
 def _results(rows: pd.DataFrame) -> None:
     flagged = int((rows["flag"] != "").sum())
-    st.markdown(words("predict.done", count=len(rows), flagged=flagged))
+    predicted = int(rows["prediction"].count())
+    key = "predict.done" if predicted == len(rows) else "predict.partly_done"
+    st.markdown(words(key, count=len(rows), predicted=predicted, flagged=flagged))
     widgets.table_downloads("predictions", rows)
     added = list(rows.columns[-4:])
     mixed = dict.fromkeys(rows.select_dtypes(object, exclude="str"), "str")
@@ -128,9 +131,9 @@ def _results(rows: pd.DataFrame) -> None:
 
 def _predicted(raw: bytes, given: ReadOptions) -> tuple[Table, pd.DataFrame | Note]:
     """A table that lacks a column is still returned, since another of its sheets may have it."""
-    table = predictor.read(raw, **given.to_dict())
+    table = predictor.read(raw, keep_written=True, **given.to_dict())
     try:
-        return table, predictor.predict(table)
+        return table, predictor.predict(table, as_written=True)
     except InputError as error:
         return table, error.note
 

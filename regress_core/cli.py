@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,9 @@ FIT_OPTIONS: dict[str, dict[str, Any]] = {
     "exclude": {"multiple": True, "metavar": "ROW"},
     "log_target": {"is_flag": True},
     "missing": {"metavar": "drop|mean|median"},
+    "category_gaps": {"metavar": "drop|level"},
     "weights": {"metavar": "COL"},
+    "counts": {"metavar": "COL"},
     "lam": {"metavar": "NUMBER|cv|cv-1se"},
     "l1_ratio": {"metavar": "SHARE"},
     "algorithm": {"metavar": "auto|lars|cd|ista|fista"},
@@ -68,6 +71,7 @@ READ_OPTIONS: dict[str, dict[str, Any]] = {
     **{
         name: {"flags": [f"--{flag}/--no-{flag}"], "default": None}
         for name in (
+            "keep_codes",
             "day_first",
             "units_row",
             "row_names",
@@ -181,8 +185,8 @@ def predict(model: str, file: str, output: str | None, **options: Any) -> None:
 
     _refuse_overwriting([model, file], output)
     predictor = load(model)
-    table = _read(file, options, predictor.read)
-    rows = predictor.predict(table)
+    table = _read(file, options, partial(predictor.read, keep_written=True))
+    rows = predictor.predict(table, as_written=True)
     for note in table.notes:
         click.echo(str(note), err=True)
     if output:

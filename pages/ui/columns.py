@@ -8,6 +8,8 @@ import streamlit as st
 from pages.ui import state, upload, widgets
 from pages.ui.widgets import words
 from regress_core.design.design import Design
+from regress_core.design.rows import lost_to_feature_gaps
+from regress_core.model.wording import rows_used
 from regress_core.tables.options import Kind
 from regress_core.text import say
 
@@ -51,9 +53,8 @@ def _role(design: Design, name: str) -> str:
             if levels
             else say("data.roles.feature")
         )
-    return say(
-        f"data.roles.{ {choices.weights: 'weights', choices.target: 'target'}.get(name, 'unused') }"
-    )
+    roles = {choices.weights: "weights", choices.counts: "counts", choices.target: "target"}
+    return say(f"data.roles.{roles.get(name, 'unused')}")
 
 
 def _editor(design: Design) -> None:
@@ -98,17 +99,19 @@ def _editor(design: Design) -> None:
 
 def set_aside() -> None:
     design = state.workspace().design
-    train, test = len(design.train), len(design.test)
-    rows = words(
-        "fit.summary.rows", train=train, test=test, dropped=len(design.target) - train - test
-    )
-    st.markdown(f"**{rows}**")
+    st.markdown(f"**{widgets.plain(rows_used(design))}**")
     widgets.bullets(design.notes)
-    if any(note.code.startswith("design.dropped_for_feature") for note in design.notes):
+    if lost_to_feature_gaps(design.notes):
         with widgets.row():
             for how in ("mean", "median"):
                 st.button(
                     words(f"term.choice.missing.{how}"),
                     on_click=state.update,
-                    kwargs={"missing": how},
+                    kwargs={"missing": how, "category_gaps": None},
+                )
+            if any(note.code == "design.dropped_for_category" for note in design.notes):
+                st.button(
+                    words("data.gaps_as_level"),
+                    on_click=state.update,
+                    kwargs={"category_gaps": "level"},
                 )

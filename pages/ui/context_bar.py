@@ -9,6 +9,7 @@ from regress_core.design.preparation import MAX_DEGREE
 from regress_core.text import say
 
 TITLE_LENGTH = 28
+USUAL_TEST_SIZE = 0.2
 
 
 def draw(page: str) -> None:
@@ -45,9 +46,10 @@ def _model_choices(design: Design) -> None:
             widgets.messages()
     share = round(100 * design.preparation.test_size)
     scale = say(f"term.choice.scale.{design.preparation.scale}")
-    rows = widgets.popover(
-        words("app.split", percent=share, scale=scale), "rows", icon=":material/tune:"
+    label = words(
+        "app.split" if design.preparation.test_size else "app.no_split", percent=share, scale=scale
     )
+    rows = widgets.popover(label, "rows", icon=":material/tune:")
     if rows.open:
         with rows:
             _split_and_scaling(design)
@@ -84,6 +86,7 @@ def _retarget(target: str) -> None:
         interactions=[names for names in spec.interactions if target not in names],
         categorical=[name for name in spec.categorical if name != target],
         weights=None if spec.weights == target else spec.weights,
+        counts=None if spec.counts == target else spec.counts,
         log_target=False,
         lam=spec.lam if isinstance(spec.lam, str) else "cv",
     )
@@ -133,19 +136,20 @@ def _split_and_scaling(design: Design) -> None:
     with widgets.row():
         option(st.number_input, "test_size", min_value=0.0, max_value=1.0, step=0.05, width=150)
         option(st.number_input, "seed", min_value=0, max_value=2**32 - 1, width=150)
-    if state.spec().test_size:
-        st.button(words("app.all_rows"), on_click=lambda: state.update(test_size=0))
+    other = 0 if spec.test_size else USUAL_TEST_SIZE
+    st.button(
+        words("app.hold_out" if other else "app.all_rows", percent=round(100 * other)),
+        on_click=lambda: state.update(test_size=other),
+    )
     widgets.choice("scale")
     widgets.choice("missing")
+    if design.cells.categories:
+        widgets.choice("category_gaps")
     numeric = [n for n, kind in design.table.kinds.items() if kind == "number" and n != spec.target]
-    option(
-        st.selectbox,
-        "weights",
-        design.preparation.weights,
-        options=numeric,
-        index=None,
-        placeholder=say("app.no_weights"),
-    )
+    with widgets.row():
+        for name in ("weights", "counts"):
+            chosen, none = getattr(design.preparation, name), say("app.no_weights")
+            option(st.selectbox, name, chosen, options=numeric, index=None, placeholder=none)
 
 
 def _display_choices() -> None:

@@ -102,6 +102,7 @@ def _drop_column(dropped: Derived) -> None:
         interactions=[names for names in spec.interactions if gone.isdisjoint(names)],
         filters=[rule for rule in spec.filters if rule.column not in gone],
         weights=None if spec.weights in gone else spec.weights,
+        counts=None if spec.counts in gone else spec.counts,
     )
 
 

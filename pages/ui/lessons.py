@@ -83,7 +83,7 @@ def _overfitting(fit: Refit) -> dict[str, Any]:
 
 def _local(fit: Refit) -> dict[str, Any]:
     fits = {"local": fit(), "line": fit(solver="ols")}
-    return {name: one.metrics["test"]["rmse"] for name, one in fits.items()}
+    return {name: one.metrics["cv"]["rmse"] for name, one in fits.items()}
 
 
 def _collinearity(fit: Refit) -> dict[str, Any]:
@@ -109,7 +109,7 @@ def _case_explore(fit: Refit) -> dict[str, Any]:
 def _case_model(fit: Refit) -> dict[str, Any]:
     whole, alone = fit(), fit(features=["shucked_weight"])
     slope, slope_alone = (one.coefficients["coef"]["shucked_weight"] for one in (whole, alone))
-    return {"r2": whole.metrics["test"]["r2"], "slope": slope, "alone": slope_alone}
+    return {"r2": whole.metrics["cv"]["r2"], "slope": slope, "alone": slope_alone}
 
 
 def _case_residuals(fit: Refit) -> dict[str, Any]:

@@ -27,6 +27,7 @@ class Message:
                 area: list(map(self._part, getattr(scene, area)))
                 for area in ("side", "above", "below")
             },
+            "unfinished": any(block.get("unfinished") for block in scene.side),
             "needs": list(self.parts),
         }
 
@@ -52,7 +53,8 @@ class Message:
         # Ranges travel apart, so that the browser can put off a rescale until it has time.
         axes = {name: dict(chart.layout[name]) for name in ("xaxis", "yaxis")}
         ranges = {name: axis.pop("range") for name, axis in axes.items() if "range" in axis}
-        base = {"layout": chart.layout | axes, "still": list(chart.still), "extras": chart.extras}
+        extras = chart.extras | {"selectable": bool(chart.every_point)}
+        base = {"layout": chart.layout | axes, "still": list(chart.still), "extras": extras}
         return {
             "name": chart.name,
             "title": chart.title,

@@ -10,7 +10,8 @@ from pages.ui import component, state, visit
 from pages.ui.message import Message
 from pages.ui.scenes.scene import Moment, Scene, Slider, text
 from pages.ui.widgets import explain
-from regress_core.notes import InputError
+from regress_core.design.preparation import MAX_EXCLUDED
+from regress_core.notes import InputError, Note
 from regress_core.work import Stopped
 
 Builder = Callable[[Moment], Scene]
@@ -72,26 +73,51 @@ def _nothing() -> None:
 def _answer(
     build: Builder, solver: str | None, request: dict[str, Any], talk: Conversation
 ) -> Scene:
-    def scene() -> Scene:
-        settled = bool(request.get("done", True))
-        return build(Moment(state.analysis(), state.with_solver(solver), state.workspace, settled))
+    def scene(patient: bool = False) -> Scene:
+        settled, spec = bool(request.get("done", True)), state.with_solver(solver)
+        return build(Moment(state.analysis(), spec, state.workspace, settled, patient))
 
     before, moved = state.analysis(), request.get("values") or {}
-    if rows := request.get("selected"):
-        state.update(exclude=sorted({*before.spec.exclude, *rows}))
+    if request.get("finish"):
+        return _finished(scene)
+    if outline := request.get("selected"):
+        charts = (chart for chart in scene().charts if chart.name == outline["chart"])
+        _exclude([row for chart in charts for row in chart.rows_inside(outline["x"], outline["y"])])
         st.rerun()
     if not moved:
         return scene()
     try:
         _apply({name: value for name, value in moved.items() if name in talk.sliders}, talk, solver)
         result = scene()
-    except InputError as error:
+    except (InputError, Stopped) as error:
         st.session_state["analysis"] = before
-        result = scene()
-        return replace(result, side=[text(error, "error"), *result.side])
+        return _with_error(scene, error.note)
     if request.get("done") and set(moved) & set(SHOWN_OUTSIDE):
         st.rerun()
     return result
+
+
+def _finished(scene: Callable[[bool], Scene]) -> Scene:
+    try:
+        return scene(True)
+    except Stopped as error:
+        return _with_error(lambda: scene(False), error.note)
+
+
+def _with_error(scene: Callable[[], Scene], note: Note) -> Scene:
+    """What stood before, with a new allowance of time and nothing more to be asked for."""
+    with visit.running():
+        result = scene()
+    side = [block | {"unfinished": False} for block in result.side]
+    return replace(result, side=[text(note, "error"), *side])
+
+
+def _exclude(rows: list[int]) -> None:
+    excluded = sorted({*state.spec().exclude, *rows})
+    if len(excluded) > MAX_EXCLUDED:
+        state.tell(Note("diagnostics.too_many", count=len(excluded), limit=MAX_EXCLUDED))
+    else:
+        state.update(exclude=excluded)
 
 
 def _apply(moved: dict[str, Any], talk: Conversation, solver: str | None) -> None:

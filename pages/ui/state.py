@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from pages.ui import sources, visit
+from pages.ui.questions import answers_to
 from pages.ui.workspace import Workspace
 from regress_core.export import link
 from regress_core.export.link import Analysis, Source
@@ -15,6 +16,7 @@ from regress_core.solvers.settings import Settings
 from regress_core.tables.samples import SAMPLES
 from regress_core.tables.synthetic import TARGET
 from regress_core.tables.table import Table
+from regress_core.work import Stopped
 
 PARAMETER = "a"
 # A good λ for ridge means nothing to LASSO, nor batch descent's rate to stochastic descent.
@@ -59,9 +61,18 @@ def adopt(candidate: Analysis) -> None:
     try:
         sources.check_still_shared(candidate.source)
         sources.workspace_of(candidate.source, candidate.spec.preparation)
-    except InputError as error:
-        return tell(error.note)
-    st.session_state["analysis"] = candidate
+    except (InputError, Stopped) as error:
+        if not answers_to(error.note, candidate.source.reading):
+            return tell(error.note)
+        st.session_state["asked"] = error.note, candidate
+    else:
+        st.session_state["analysis"] = candidate
+
+
+def answer(candidate: Analysis, changes: dict[str, Any]) -> None:
+    """Carry out a change that waited for a question about the file."""
+    source = candidate.source
+    adopt(candidate.replace(source=source.replace(reading=source.reading.replace(**changes))))
 
 
 def start_over(fresh: Analysis) -> None:

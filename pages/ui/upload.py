@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from pages.ui import shell, sources, state, widgets
+from pages.ui.questions import answers_to
 from pages.ui.widgets import words
 from regress_core.analysis.opening import opening_spec
 from regress_core.export.link import Analysis, Source
@@ -12,6 +13,7 @@ from regress_core.notes import InputError, Note
 from regress_core.tables.limits import file_mb
 from regress_core.tables.samples import SAMPLES
 from regress_core.tables.table import Table
+from regress_core.work import Stopped
 
 PROGRESS_BYTES = 5_000_000
 
@@ -86,7 +88,7 @@ def receive() -> None:
         st.session_state.pop("pending", None)
         try:
             _open(source)
-        except InputError as error:
+        except (InputError, Stopped) as error:
             st.session_state["pending"], st.session_state["refusal"] = source, error.note
         del st.session_state["offered"]
     if source := pending():
@@ -105,6 +107,10 @@ def _open(source: Source) -> None:
         except InputError as error:
             # A level that is gone is easily put right, and no reason to start again.
             if not awaited and error.note.code in ("design.filter_level", "design.unknown_level"):
+                raise
+            if answers_to(error.note, source.reading):
+                if awaited:
+                    st.session_state["awaiting"] = current.source
                 raise
         else:
             if source.key != current.source.key:
@@ -131,9 +137,12 @@ def _advance(bar: Any, source: Source, done: float) -> None:
 
 
 def _explain(source: Source, refusal: Note) -> None:
-    st.error(words("data.refused", name=source.name, reason=refusal))
+    if answers_to(refusal, source.reading):
+        st.warning(words("data.asks", name=source.name, reason=refusal))
+    else:
+        st.error(words("data.refused", name=source.name, reason=refusal))
     with widgets.row():
-        widgets.decimal_question(refusal, lambda mark: reread(decimal=mark))
+        widgets.answers(refusal, source.reading, lambda changes: reread(**changes))
         st.page_link(
             shell.script("data"), label=words("data.change_reading"), icon=":material/edit:"
         )

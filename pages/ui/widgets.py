@@ -8,9 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import state
+from pages.ui.questions import answers_to
 from regress_core import text
 from regress_core.export import downloads
 from regress_core.notes import InputError, Note
+from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import has_times
 from regress_core.text import say
 from regress_core.work import Stopped
@@ -39,6 +41,11 @@ def messages() -> None:
     """Those that wait. An open popover shows them itself, since it covers their usual place."""
     for note, tone in st.session_state.pop("messages", []):
         getattr(st, tone)(plain(note))
+    if asked := st.session_state.pop("asked", None):
+        question, candidate = asked
+        st.warning(plain(question))
+        with row():
+            answers(question, candidate.source.reading, lambda one: state.answer(candidate, one))
 
 
 def bound(
@@ -168,11 +175,11 @@ def table_downloads(name: str, frame: pd.DataFrame) -> None:
             download(f"{name}.xlsx", lambda: downloads.excel_bytes({name: frame}))
 
 
-def decimal_question(refusal: Note, answer: Callable[[str], None]) -> None:
-    """Where a file leaves open whether 1,234 is a thousand, a button for each answer."""
-    for mark in refusal.values.get("choices", ()):
-        label = words(f"data.decimal_answer.{'point' if mark == '.' else 'comma'}")
-        st.button(label, type="primary", on_click=answer, args=(mark,))
+def answers(refusal: Note, given: ReadOptions, reread: Callable[[dict[str, Any]], None]) -> None:
+    """A button for each answer, if the refusal is a question."""
+    for label, changes in answers_to(refusal, given).items():
+        key = f"answer {reread.__qualname__} {label}"
+        st.button(plain(label), key, type="primary", on_click=reread, args=(changes,))
 
 
 def explain(error: InputError | Stopped) -> None:

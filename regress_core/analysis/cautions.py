@@ -1,30 +1,28 @@
 """What a newcomer should hear before trusting a fit's scores."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from regress_core.design.design import Design
+from regress_core.design.rows import lost_to_feature_gaps
 from regress_core.model.scores import evenly
 from regress_core.notes import Note
 
 LOST_SHARE, R2_DROP, RANKED_ROWS, FEWEST_RANKED = 0.1, 0.25, 300, 30
 
 
-def cautions_about(design: Design, metrics: dict[str, Any]) -> list[Note]:
+def cautions_about(design: Design, metrics: dict[str, dict[str, float]]) -> list[Note]:
+    """`metrics` are those of the training rows, and then of rows that the model has not seen."""
     found = list(design.remembered("cautions", lambda: tuple(_about_the_data(design))))
-    if (test := metrics["test"]) and metrics["train"]["r2"] - test["r2"] > R2_DROP:
+    train, unseen = metrics.values()
+    if train["r2"] - unseen["r2"] > R2_DROP:
         found.append(Note("model.caution.overfitted"))
     return found
 
 
 def _about_the_data(design: Design) -> list[Note]:
     found, rows = [], len(design.target)
-    if codes := design.table.missing_codes:
-        found.append(Note("model.caution.codes", codes=codes))
-    fillable = any(note.code.startswith("design.dropped_for_feature") for note in design.notes)
-    if fillable and len(design.usable) < (1 - LOST_SHARE) * rows:
+    if lost_to_feature_gaps(design.notes) and len(design.usable) < (1 - LOST_SHARE) * rows:
         found.append(Note("model.caution.lost", count=rows - len(design.usable), total=rows))
     if len(design.features) > 1 and (twin := target_in_disguise(design)):
         found.append(Note("model.caution.twin", column=twin))

@@ -5,22 +5,26 @@ one that so few rows could show by chance; a large p-value alone never passes a 
 """
 
 import math
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from regress_core.analysis.influence import Influence
 from regress_core.arrays import Vector
+from regress_core.design.origins import sources_of
 from regress_core.design.quadratic import Quadratic
 from regress_core.model.fit import Fit
-from regress_core.model.inference import f_tail
+from regress_core.model.inference import Inference, f_tail
 from regress_core.model.residual_shape import durbin_watson, residual_shape
+from regress_core.model.scores import Scored
 from regress_core.model.selection import THRESHOLD
 from regress_core.text import number, p_value, say
 
 Verdict = Literal["fine", "unclear", "problem"]
 FEWEST_ROWS, TRUSTED_ROWS = 9, 30
+MOST_OBSERVATIONS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Check:
     name: str
     verdict: Verdict
     values: dict[str, Any] = field(default_factory=dict)
+    wording: str = "figure"
 
     @property
     def title(self) -> str:
@@ -35,7 +40,7 @@ class Check:
 
     @property
     def figure(self) -> str:
-        return say(f"check.{self.name}.figure", **self.values)
+        return say(f"check.{self.name}.{self.wording}", **self.values)
 
     @property
     def advice(self) -> str:
@@ -46,7 +51,7 @@ class Check:
 
 def checks_of(fit: Fit, influence: Influence) -> list[Check]:
     """Empty where rows are too few, or the fit too perfect, for residuals to say anything."""
-    scored = fit.on_train
+    scored = _observations(fit.on_train)
     residuals, count = scored.weighted_residuals, len(scored.rows)
     if count - influence.size < 3 or count < FEWEST_ROWS:
         return []
@@ -56,9 +61,20 @@ def checks_of(fit: Fit, influence: Influence) -> list[Check]:
     if deviation := scored.predicted.std():
         fitted = (scored.predicted - scored.predicted.mean()) / deviation
         checks += [_linearity(fitted, scored.residuals), _spread(fitted, residuals)]
-    checks += [_normality(residuals), _independence(residuals[np.argsort(scored.rows)])]
+    checks.append(_normality(residuals))
+    if scored.counts is None:  # A table of counts has lost the order of its observations.
+        checks.append(_independence(scored.in_file_order().weighted_residuals))
     checks += _influence(fit, influence) + _collinearity(fit) + _overfitting(fit)
     return checks
+
+
+def _observations(scored: Scored) -> Scored:
+    """With each row as often as it counts, or in proportion where that would be very long."""
+    if scored.counts is None:
+        return scored
+    ends = scored.counts.cumsum()
+    size = int(min(ends[-1], MOST_OBSERVATIONS))
+    return scored.at(ends.searchsorted((np.arange(size) + 0.5) * (ends[-1] / size)))
 
 
 def _graded(name: str, large: bool, p: float, count: int, **values: Any) -> Check:
@@ -123,17 +139,44 @@ def _influence(fit: Fit, influence: Influence) -> list[Check]:
 
 
 def _collinearity(fit: Fit) -> list[Check]:
-    if not fit.ols or np.isnan(inflation := fit.ols.per_term["vif"]).all():
+    if not fit.ols or not len(fit.ols.fitted.kept):
+        return []
+    inflation, related = _inflation_by_other_columns(fit.ols)
+    if np.isnan(inflation).all():
         return []
     worst = int(np.nanargmax(inflation))
-    values = {"value": inflation[worst], "term": fit.terms[worst]}
-    return [Check("collinearity", "problem" if inflation[worst] > 10 else "fine", values)]
+    values = {"value": inflation[worst], "term": fit.ols.fitted.working.blueprint.names[worst]}
+    verdict: Verdict = "problem" if inflation[worst] > 10 else "fine"
+    return [Check("collinearity", verdict, values, "figure_apart" if related else "figure")]
+
+
+def _inflation_by_other_columns(ols: Inference) -> tuple[Vector, bool]:
+    """Each estimated term's VIF without the terms that share a source column with it, and whether
+    any do. That x and x^2 go together is no reason to drop either."""
+    working, root = ols.fitted.working, ols.fitted.root[int(ols.intercept) :]
+    sources = [sources_of(ols.design, term) for term in working.blueprint.terms]
+    users = defaultdict(set)
+    for place, names in enumerate(sources):
+        for name in names:
+            users[name].add(place)
+    unexplained = {}
+    for names in set(sources):
+        family = sorted(set().union(*(users[name] for name in names)))
+        # The inverse of a block of (XᵀX)⁻¹ holds what the other terms leave of these.
+        left = np.square(np.linalg.pinv(root[family], rtol=0)).sum(axis=0)
+        unexplained[names] = dict(zip(family, left, strict=True))
+    moments = working.moments
+    squares = moments.spread[:-1] if ols.has_constant else moments.sums.diagonal()[1:-1]
+    inflation = squares / np.array([unexplained[names][n] for n, names in enumerate(sources)])
+    return inflation, any(len(places) > 1 for places in users.values())
 
 
 def _overfitting(fit: Fit) -> list[Check]:
-    if not (test := fit.on_test) or len(test.rows) < 3:
+    part = fit.unseen_part
+    count = len(fit.design.test) or fit.design.observations
+    ratio = fit.metrics[part]["rmse"] / fit.metrics["train"]["rmse"]
+    if count < 3 or math.isnan(ratio):
         return []
-    ratio = fit.metrics["test"]["rmse"] / fit.metrics["train"]["rmse"]
-    count = len(test.rows)
-    p = f_tail(min(ratio, 1e100) ** 2, count, len(fit.on_train.rows))
-    return [_graded("overfitting", ratio > 1.2, p, count, ratio=ratio)]
+    p = f_tail(min(ratio, 1e100) ** 2, count, fit.design.observations)
+    check = _graded("overfitting", ratio > 1.2, p, count, ratio=ratio)
+    return [replace(check, wording=f"figure_{part}")]

@@ -16,6 +16,7 @@ from regress_core.lazy import cached_property
 from regress_core.model import wording
 from regress_core.model.fit import Fit, fit_design
 from regress_core.model.results import strict
+from regress_core.model.scores import NO_SCORES
 from regress_core.model.spec import Spec
 from regress_core.notes import InputError, Note
 from regress_core.solvers.registry import SOLVERS, solver_named
@@ -24,7 +25,7 @@ from regress_core.tables.table import Table
 from regress_core.text import number, say
 
 # The choices that decide which rows are scored, and against what. Compared models share them.
-SHARED = ("target", "filters", "exclude", "weights", "test_size", "seed", "folds")
+SHARED = ("target", "filters", "exclude", "weights", "counts", "test_size", "seed", "folds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,6 @@ class Entry:
     fit: Fit | None = None
     refusal: Note | None = None
     milliseconds: float = math.nan
-    cv_rmse: float = math.nan
     cv_se: float = math.nan
     peers: tuple[PeerResult, ...] = ()
 
@@ -64,18 +64,22 @@ class Comparison:
         return pd.DataFrame.from_dict(rows, orient="index")
 
     def _row(self, entry: Entry) -> dict[str, Any]:
-        metrics = entry.fit.metrics if entry.fit else {}
-        train, test = metrics.get("train") or {}, metrics.get("test") or {}
+        train, test, cv = (
+            (entry.fit and entry.fit.metrics[part]) or NO_SCORES for part in ("train", "test", "cv")
+        )
         row = {
             "model": entry.title,
             "status": entry.fit.status if entry.fit else "refused",
-            "train_rmse": train.get("rmse", math.nan),
-            "test_rmse": test.get("rmse", math.nan),
-            "test_r2": test.get("r2", math.nan),
-            "cv_rmse": entry.cv_rmse,
+            "train_rmse": train["rmse"],
+            "test_rmse": test["rmse"],
+            "test_r2": test["r2"],
+            "cv_rmse": cv["rmse"],
             "cv_se": entry.cv_se,
+            "cv_r2": cv["r2"],
             "milliseconds": entry.milliseconds,
         }
+        if not entry.spec.test_size:
+            del row["test_rmse"], row["test_r2"]
         if self.reference:
             row["from_ols"] = _distance(entry, self.reference)
         return row
@@ -109,7 +113,10 @@ class Comparison:
 
     @property
     def notes(self) -> list[Note]:
-        return [entry.refusal for entry in self.entries.values() if entry.refusal]
+        entries = self.entries.values()
+        said = (note for entry in entries if entry.fit for note in entry.fit.model_notes)
+        estimates = [note for note in said if note.code == "fit.scored_on_sample"]
+        return [*(entry.refusal for entry in entries if entry.refusal), *estimates]
 
     def to_dict(self) -> dict[str, Any]:
         result = {
@@ -175,10 +182,6 @@ def _entry(design: Design, spec: Spec, with_peers: bool = False) -> Entry:
     except InputError as error:
         return Entry(spec, refusal=error.note)
     milliseconds = 1000 * (time.perf_counter() - start)
-    errors = [r.in_own_units(held).metrics()["rmse"] ** 2 for r, held in fit.out_of_fold()]
-    rmse = spread = math.nan
-    if len(errors) > 1:
-        rmse = math.sqrt(np.mean(errors))
-        spread = float(np.std(errors, ddof=1)) / math.sqrt(len(errors)) / (2 * rmse or 1.0)
+    spread = math.nan if fit.status == "diverged" else fit.out_of_fold.rmse_se
     peers = tuple(peer_results(fit)) if with_peers else ()
-    return Entry(spec, fit, None, milliseconds, rmse, spread, peers)
+    return Entry(spec, fit, None, milliseconds, spread, peers)

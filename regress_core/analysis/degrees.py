@@ -77,10 +77,10 @@ class Ladder:
     def _plain(self) -> tuple[list[Linear], Matrix]:
         working = working_design(self.top, shiftable(self.top.blueprint.terms))
         folds = list(working.folds(self.folds))
-        models, errors = self._nested(working, working.train)
-        return models, np.array([errors, *(self._nested(fold, fold.test)[1] for fold in folds)])
+        models, errors = self._nested(working, held_out=False)
+        return models, np.array([errors, *(self._nested(fold, held_out=True)[1] for fold in folds)])
 
-    def _nested(self, design: Design, scored: np.ndarray) -> tuple[list[Linear], Vector]:
+    def _nested(self, design: Design, held_out: bool) -> tuple[list[Linear], Vector]:
         """With the terms in order of degree, one factorisation holds every degree's OLS fit."""
         if not design.blueprint.shifts:
             design = working_design(design, shiftable(design.blueprint.terms))
@@ -92,8 +92,9 @@ class Ladder:
         for row, degree in enumerate(self.degrees):
             weights[row, factor.kept] = factor.root @ (factor.rotated * (needs <= degree))
         squares, total = np.zeros(len(weights)), 0.0
-        for _, piece in chunks(design.in_table_order(scored), weights.shape[1]):
-            lines = design.lines(piece)
+        scored, rows = (design.for_testing, design.test) if held_out else (design, design.train)
+        for _, piece in chunks(design.in_table_order(rows), weights.shape[1]):
+            lines = scored.lines(piece)
             squares += np.square(weights @ lines).sum(axis=1)
             total += float(lines[0] @ lines[0])
         level = design.target_origin

@@ -13,7 +13,8 @@ from regress_core.model.inference import FULL_LEVERAGE, Inference
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """A value for each row of `fit.on_train`. `size` is the number of effective coefficients."""
+    """A value for each row of `fit.on_train`, or for one of its observations if it has counts.
+    `size` is the number of effective coefficients."""
 
     standardised: Vector
     leverage: Vector | None
@@ -24,10 +25,15 @@ class Influence:
 def influence_of(fit: Fit) -> Influence:
     residuals, leverage = fit.on_train.weighted_residuals, _leverage(fit)
     size = 0.0 if leverage is None else float(leverage.sum())
-    df = len(residuals) - size
-    deviation = np.sqrt(residuals @ residuals / df) if df > 1e-6 and residuals.any() else np.nan
+    counts = 1.0 if fit.on_train.counts is None else fit.on_train.counts
+    df, squares = (
+        np.broadcast_to(counts, residuals.shape).sum() - size,
+        counts * residuals @ residuals,
+    )
+    deviation = np.sqrt(squares / df) if df > 1e-6 and squares else np.nan
     if leverage is None:
         return Influence(residuals / deviation, None, None, size)
+    leverage = leverage / counts
     slack = np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
     standardised = residuals / (deviation * np.sqrt(slack))
     return Influence(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from regress_core.design.design import Design
 from regress_core.design.moments import Moments
 from regress_core.model.fit import Fit
 from regress_core.model.scores import evenly
+from regress_core.model.tuning import validation_of
 from regress_core.solvers.lwr import Local
+from regress_core.solvers.registry import solver_named
 from regress_core.solvers.solver import Linear, Model
 
 SHOWN_TRAIN, SHOWN_TEST = 800, 400
@@ -74,24 +77,46 @@ class Preview:
         return self.places < self.shown.training
 
 
-def quick_metrics(fit: Fit, complete: bool) -> dict[str, dict[str, float] | None]:
-    """Exact R² and RMSE from the moments. MAE needs the rows, so on a large table it waits for
-    `complete`, as does every figure of a log target or of local regression."""
-    design, model = fit.design, fit.solution.model
+class QuickMetrics(NamedTuple):
+    """`parts` has the training figures, then those for unseen rows, with NaN for any that must
+    wait. Unless `complete`, cross-validated figures are at best read off the tuning curve."""
+
+    parts: dict[str, dict[str, float]]
+    complete: bool
+
+
+def quick_metrics(fit: Fit, settled: bool, patient: bool) -> QuickMetrics:
+    """Exact R² and RMSE from the moments. MAE needs the rows, so on a large table it waits until
+    the slider has `settled`, as does every figure of a log target or of local regression.
+    Cross-validation refits the model, so where that takes long it waits for a `patient` caller."""
+    design, model, unseen = fit.design, fit.solution.model, fit.unseen_part
     small = len(design.usable) * len(design.blueprint.terms) <= CHEAP_CELLS
-    if complete or model is None or (small and isinstance(model, Linear)):
-        return fit.metrics
+    small = small and isinstance(model, Linear)
     parts = {"train": design.moments, "test": design.test_moments}
-    return {name: _from_moments(design, model, part) for name, part in parts.items()}
+    if settled or small or model is None:
+        found = {name: fit.metrics[name] for name, part in parts.items() if part}
+    else:
+        found = {name: _from_moments(design, model, part) for name, part in parts.items() if part}
+    if unseen == "test":
+        return QuickMetrics(found, True)
+    quick = settled and small and not fit.solution.history
+    if quick or patient or model is None or fit.is_cross_validated:
+        return QuickMetrics(found | {"cv": fit.metrics["cv"]}, True)
+    error, knob = math.nan, solver_named(fit.spec.solver).knob
+    if knob and fit.status == "converged" and not design.preparation.log_target:
+        error = validation_of(fit.offered, fit.spec).near(fit.settings[knob.name])
+    return QuickMetrics(found | {"cv": _from_error(error, design.moments)}, False)
 
 
-def _from_moments(design: Design, model: Model, moments: Moments | None) -> dict[str, float] | None:
-    if moments is None:
-        return None
+def _from_moments(design: Design, model: Model, moments: Moments) -> dict[str, float]:
     error, usable = math.nan, model.blueprint is design.blueprint
     if isinstance(model, Linear) and usable and not design.preparation.log_target:
         level = np.array([model.level - design.target_origin])
         error = float(moments.mean_squared_error(level, model.coef[None])[0])
+    return _from_error(error, moments)
+
+
+def _from_error(error: float, moments: Moments) -> dict[str, float]:
     spread = moments.spread[-1] / moments.weight
     return {"r2": 1 - error / spread if spread else math.nan, "mae": math.nan, "rmse": error**0.5}
 

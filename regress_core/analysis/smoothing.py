@@ -58,10 +58,16 @@ def thinned(most: int, *axes: Vector) -> Indices:
     return np.unique(np.concatenate(picks))
 
 
+def normal_scores(count: int, ranks: Indices) -> Vector:
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri((ranks + 0.5) / count))
+
+
 def normal_quantiles(count: int, ranks: Indices) -> tuple[Vector, Vector, Vector]:
     """Where the values of these ranks (from 0) would lie in a normal sample: the usual place, and
     the ends of a pointwise 95% band."""
     from scipy.special import betaincinv, ndtri
 
     low, high = (ndtri(betaincinv(ranks + 1, count - ranks, tail)) for tail in (0.025, 0.975))
-    return ndtri((ranks + 0.5) / count), low, high
+    return normal_scores(count, ranks), low, high

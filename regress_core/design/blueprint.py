@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from regress_core.arrays import Indices, Matrix, Vector
+from regress_core.arrays import Indices, Mask, Matrix, Vector, order_statistics
 from regress_core.design.cells import Category, Cells
 from regress_core.design.preparation import Preparation
 from regress_core.design.terms import Factor, Term, terms_for
@@ -117,24 +117,29 @@ class FactorValues:
         return values
 
 
-def unseen(category: Category, shares: dict[str, float]) -> Indices:
+def unseen(category: Category, shares: dict[str, float]) -> Mask:
     """For each of the category's labels, whether training lacked it."""
     return np.array([label not in shares for label in category.labels])
 
 
 def learn(
-    cells: Cells, features: Sequence[str], train: Indices, preparation: Preparation
+    cells: Cells,
+    features: Sequence[str],
+    train: Indices,
+    preparation: Preparation,
+    counts: Vector | None,
 ) -> Blueprint:
+    counts = None if counts is None else counts[train]
     used = dict.fromkeys([*features, *(name for pair in preparation.interactions for name in pair)])
     levels = {
-        name: _shares(cells.categories[name], train, preparation.reference.get(name))
+        name: _shares(cells.categories[name], train, counts, preparation.reference.get(name))
         for name in used
         if name in cells.categories
     }
     numeric = [name for name in used if name not in levels]
     fills = {}
     if preparation.missing != "drop":
-        fills = {name: _fill(name, cells, train, preparation.missing) for name in numeric}
+        fills = {name: _fill(name, cells, train, counts, preparation.missing) for name in numeric}
     two_valued = set()
     if preparation.degree > 1:
         two_valued = {name for name in numeric if _two_valued(cells.numbers[name], train)}
@@ -143,21 +148,27 @@ def learn(
     return Blueprint(terms, levels, fills, np.zeros(len(terms))).centred_on(cells, train)
 
 
-def _shares(category: Category, train: Indices, reference: str | None) -> dict[str, float]:
-    counts = np.bincount(category.codes[train], minlength=len(category.labels)).tolist()
-    pairs = zip(category.labels, counts, strict=True)
-    shares = {label: count / len(train) for label, count in pairs if count}
+def _shares(
+    category: Category, train: Indices, counts: Vector | None, reference: str | None
+) -> dict[str, float]:
+    sizes = np.bincount(category.codes[train], counts, minlength=len(category.labels))
+    pairs = zip(category.labels, (sizes / sizes.sum()).tolist(), strict=True)
+    shares = {label: share for label, share in pairs if share}
     return {reference: shares[reference], **shares} if reference in shares else shares
 
 
-def _fill(name: str, cells: Cells, train: Indices, how: str) -> float:
+def _fill(name: str, cells: Cells, train: Indices, counts: Vector | None, how: str) -> float:
     values = cells.numbers[name][train]
     if name in cells.gappy:
-        values = values[~np.isnan(values)]
+        present = ~np.isnan(values)
+        values, counts = values[present], None if counts is None else counts[present]
     if not len(values):
         # Filled with anything, the column is a constant, and is treated as one.
         return 0.0
-    return float(values.mean() if how == "mean" else np.median(values))
+    if how == "mean":
+        return float(np.average(values, weights=counts))
+    size = len(values) if counts is None else int(counts.sum())
+    return float(order_statistics(values, [(size - 1) // 2, size // 2], counts).mean())
 
 
 def _two_valued(column: Vector, train: Indices) -> bool:

@@ -5,10 +5,11 @@ import numpy as np
 from regress_core.arrays import Indices, Mask, Vector
 from regress_core.design.blueprint import Blueprint, learn, middle, spread_sample, unseen
 from regress_core.design.cells import Cells, cells_of, level_label
-from regress_core.design.design import Design
-from regress_core.design.edits import check_defined, passing, with_derived
+from regress_core.design.design import Design, total_weights
+from regress_core.design.edits import with_derived
 from regress_core.design.names import with_table_names
 from regress_core.design.preparation import Preparation
+from regress_core.design.rows import usable_rows
 from regress_core.design.split import HoldOut, hold_out
 from regress_core.design.usable import candidate_cells, categorical_columns
 from regress_core.notes import InputError, Note
@@ -28,15 +29,18 @@ def build_design(table: Table, preparation: Preparation, within: Mask | None = N
     )
     choices = _with_known_references(choices, cells, used)
 
-    rows = _complete_rows(table, choices, cells, used, notes)
+    rows, reasons = usable_rows(table, choices, cells, used)
+    notes += reasons
     if within is not None:
         rows = rows[within[rows]]
     split = _split(table, choices, rows, notes)
     target = cells.numbers[choices.target]
     if choices.log_target:
         target = _logarithm(table, choices.target, target, rows)
-    blueprint = learn(cells, features, split.train, choices)
+    counts = cells.numbers[choices.counts] if choices.counts else None
+    blueprint = learn(cells, features, split.train, choices, counts)
     notes += _level_notes(blueprint, cells, split, choices)
+    notes += _weight_notes(cells, split.train, choices)
     if not blueprint.terms and (features or not choices.intercept):
         raise InputError("design.no_features", reasons=" ".join(map(str, notes)))
     return Design(
@@ -46,7 +50,8 @@ def build_design(table: Table, preparation: Preparation, within: Mask | None = N
         cells=cells,
         target=target,
         target_origin=float(middle(target[spread_sample(split.train)])),
-        weights=cells.numbers[choices.weights] if choices.weights else None,
+        weights=total_weights(cells, choices, counts),
+        counts=counts,
         usable=rows,
         split=split,
         blueprint=blueprint,
@@ -72,8 +77,11 @@ def _check_roles(table: Table, choices: Preparation) -> None:
     if choices.target not in numeric:
         code = "design.target_not_numeric" if numeric else "design.no_numeric_column"
         raise InputError(code, column=choices.target, numeric=numeric)
-    if choices.weights and choices.weights not in numeric:
-        raise InputError("design.weights_not_numeric", column=choices.weights)
+    for name in choices.roles[1:]:
+        if name not in numeric:
+            raise InputError("design.weights_not_numeric", column=name)
+    if choices.counts in (choices.target, choices.weights) and choices.counts:
+        raise InputError("design.role_twice", column=choices.counts)
     if any(choices.target in names for names in (choices.features or (), *choices.interactions)):
         raise InputError("design.target_is_feature", column=choices.target)
     for names in choices.interactions:
@@ -82,7 +90,7 @@ def _check_roles(table: Table, choices: Preparation) -> None:
 
 
 def _chosen_columns(table: Table, choices: Preparation) -> tuple[Cells, list[str], list[Note]]:
-    roles = [choices.target, *([choices.weights] if choices.weights else [])]
+    roles = choices.roles
     if choices.features is None:
         cells, reasons = candidate_cells(table, choices)
         features = [name for name in table.kinds if name not in reasons and name not in roles]
@@ -114,49 +122,6 @@ def _with_known_references(choices: Preparation, cells: Cells, used: list[str]) 
     return choices.model_copy(update={"reference": reference}) if choices.reference else choices
 
 
-def _complete_rows(
-    table: Table, choices: Preparation, cells: Cells, used: list[str], notes: list[Note]
-) -> Indices:
-    kept = passing(table, choices.filters)
-    check_defined(table, choices.derived, kept)
-    if filtered := len(kept) - int(np.count_nonzero(kept)):
-        notes.append(Note("design.filtered", count=filtered))
-    roles = [choices.target, choices.weights]
-    lost: Mask = np.zeros(len(kept), dtype=bool)
-    for name in dict.fromkeys([*roles, *used]):
-        if name is None or name not in cells.gappy:
-            continue
-        gaps = np.isnan(cells.numbers[name]) & kept
-        if not (count := int(np.count_nonzero(gaps))):
-            continue
-        if name in roles or choices.missing == "drop":
-            lost |= gaps
-            code = "design.dropped_for_role" if name in roles else "design.dropped_for_feature"
-        else:
-            code = f"design.filled_with_{choices.missing}"
-        notes.append(Note(code, column=name, count=count))
-    if len(many := [note for note in notes if note.code == "design.dropped_for_feature"]) > 3:
-        # The same rows often have gaps in many columns, so these counts do not add up.
-        many.sort(key=lambda note: -note.values["count"])
-        listed = [f"{note.values['column']} ({note.values['count']:,})" for note in many]
-        for role in cells.gappy.intersection(roles):
-            kept &= ~np.isnan(cells.numbers[role])
-        notes[:] = [note for note in notes if note not in many]
-        notes.append(
-            Note("design.dropped_for_features", count=int((lost & kept).sum()), gaps=listed)
-        )
-    kept &= ~lost
-    if choices.weights:
-        weights = cells.numbers[choices.weights]
-        if (negative := kept & (weights < 0)).any():
-            row = str(table.frame.index[negative.argmax()])
-            raise InputError("design.negative_weight", column=choices.weights, row=row)
-        if count := int(np.count_nonzero(kept & (weights == 0))):
-            notes.append(Note("design.zero_weight", column=choices.weights, count=count))
-        kept &= weights > 0
-    return np.flatnonzero(kept)
-
-
 def _split(table: Table, choices: Preparation, rows: Indices, notes: list[Note]) -> HoldOut:
     split = hold_out(rows, choices.test_size, choices.seed)
     if choices.exclude:
@@ -184,6 +149,15 @@ def _logarithm(table: Table, name: str, target: Vector, rows: Indices) -> Vector
         raise InputError("design.log_of_nonpositive", column=name, row=row, value=target[bad[0]])
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.log(target)
+
+
+def _weight_notes(cells: Cells, train: Indices, choices: Preparation) -> list[Note]:
+    if choices.counts:
+        total = int(cells.numbers[choices.counts][train].sum())
+        return [Note("design.counted", column=choices.counts, rows=len(train), total=total)]
+    if choices.weights and not (cells.numbers[choices.weights][train] % 1).any():
+        return [Note("design.weights_or_counts", column=choices.weights, rows=len(train))]
+    return []
 
 
 def _level_notes(

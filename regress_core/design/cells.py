@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regress_core.arrays import Indices, Matrix, Vector
+from regress_core.arrays import Indices, Mask, Matrix, Vector
 from regress_core.tables.table import Table
 
 GAP_LEVEL = "(missing)"
@@ -17,10 +17,14 @@ BULK_ROWS = 5_000
 
 
 class Category(NamedTuple):
-    """`labels` are sorted, with the gap level last where there is one."""
+    """`labels` are sorted, and end in the gap level."""
 
     codes: Indices
     labels: tuple[str, ...]
+
+    @property
+    def gaps(self) -> Mask:
+        return np.asarray(self.codes == len(self.labels) - 1)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from regress_core.design.cells import Cells
 from regress_core.design.moments import Moments
 from regress_core.design.preparation import Preparation
 from regress_core.design.problem import Problem, problem_from
-from regress_core.design.split import Fold, Split, fold_labels
+from regress_core.design.questions import columns_read
+from regress_core.design.split import Fold, HoldOut, Split, fold_counts, fold_labels
 from regress_core.design.terms import INTERCEPT
 from regress_core.lazy import cached_property
 from regress_core.notes import Note
@@ -24,10 +25,20 @@ T = TypeVar("T")
 REMEMBERED_FOLD_CELLS = 4_000_000
 
 
+def total_weights(cells: Cells, choices: Preparation, counts: Vector | None) -> Vector | None:
+    if not choices.weights:
+        return counts
+    precision = cells.numbers[choices.weights]
+    return precision if counts is None else precision * counts
+
+
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`target` and `weights` cover the whole table. A fold is a Design too: it tests on the rows
-    it holds out."""
+    """`target`, `weights` and `counts` cover the whole table, and `weights` include the counts.
+
+    A fold is a Design too: it tests on the rows it holds out. Where rows have counts, it holds out
+    `test_counts` of each row's observations and trains on the rest.
+    """
 
     table: Table
     preparation: Preparation
@@ -36,10 +47,12 @@ class Design:
     target: Vector
     target_origin: float
     weights: Vector | None
+    counts: Vector | None
     usable: Indices
     split: Split
     blueprint: Blueprint
     notes: tuple[Note, ...] = ()
+    test_counts: Vector | None = None
     known: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -50,9 +63,32 @@ class Design:
     def test(self) -> Indices:
         return self.split.test
 
+    @cached_property
+    def observations(self) -> int:
+        """The n of standard errors and tests: the training rows, or the sum of their counts."""
+        return len(self.train) if self.counts is None else int(self.counts[self.train].sum())
+
+    @property
+    def for_testing(self) -> "Design":
+        """With the weights and counts that belong to the test rows."""
+        return self if self.test_counts is None else self._counting(self.test_counts)
+
+    def _counting(self, counts: Vector) -> "Design":
+        weights = total_weights(self.cells, self.preparation, counts)
+        return replace(self, weights=weights, counts=counts, test_counts=None, known={})
+
     @property
     def coefficient_names(self) -> list[str]:
         return [INTERCEPT] * self.preparation.intercept + self.blueprint.names
+
+    @cached_property
+    def reading_notes(self) -> tuple[Note, ...]:
+        """What reading guessed about the whole table, and about the columns in use."""
+        if not self.table.notes:
+            return ()
+        crossed = (name for names in self.preparation.interactions for name in names)
+        used = columns_read(self.table, self.preparation, [*self.features, *crossed])
+        return self.table.notes_about(used)
 
     def remembered(self, key: Any, compute: Callable[[], T]) -> T:
         """Work that depends on this design alone is done once, whichever slider asks for it."""
@@ -66,14 +102,19 @@ class Design:
 
     @property
     def test_moments(self) -> Moments | None:
-        return self.remembered("test", lambda: next(iter(self.moments_of(self.test)), None))
+        return self.remembered(
+            "test", lambda: next(iter(self.for_testing.moments_of(self.test)), None)
+        )
 
     @cached_property
     def problem(self) -> Problem:
         choices = self.preparation
         origin = np.append(self.blueprint.origin, self.target_origin)
         names = [*self.blueprint.names, choices.target]
-        return problem_from(self.moments, origin, names, choices.scale, choices.intercept)
+        observations = None if self.counts is None else self.observations
+        return problem_from(
+            self.moments, origin, names, choices.scale, choices.intercept, observations
+        )
 
     def in_table_order(self, rows: Indices) -> Rows:
         """Reading rows in order is several times quicker than reading them shuffled."""
@@ -154,15 +195,16 @@ class Design:
 
     def on_rows(self, split: Split) -> "Design":
         """The same choices on other rows, with levels, fills and scaling learnt afresh."""
-        blueprint = learn(self.cells, self.features, split.train, self.preparation)
+        blueprint = learn(self.cells, self.features, split.train, self.preparation, self.counts)
         return replace(self, split=split, blueprint=blueprint, known={})
 
     def folds(self, count: int) -> Iterator["Design"]:
         """The cross-validation folds of the training rows; one a row where rows are fewer."""
-        count = min(count, len(self.train))
+        count = min(count, self.observations)
+        build = self._folds if self.counts is None else self._folds_of_counts
         if count * len(self.blueprint.terms) ** 2 > REMEMBERED_FOLD_CELLS:
-            return self._folds(count)
-        return iter(self.remembered(("folds", count), lambda: list(self._folds(count))))
+            return build(count)
+        return iter(self.remembered(("folds", count), lambda: list(build(count))))
 
     def _folds(self, count: int) -> Iterator["Design"]:
         train = self.train
@@ -179,6 +221,16 @@ class Design:
                 # Adding the others is safer than subtracting: one outlier would cancel every digit.
                 others = Moments.total(parts[:index] + parts[index + 1 :])
                 yield replace(self, split=split, known={"train": others, "test": parts[index]})
+
+    def _folds_of_counts(self, count: int) -> Iterator["Design"]:
+        assert self.counts is not None
+        train = self.train
+        for held in fold_counts(self.counts[train], count, self.preparation.seed):
+            test_counts = np.zeros(len(self.counts))
+            test_counts[train] = held
+            split = HoldOut(train[held < self.counts[train]], train[held > 0])
+            fold = self._counting(self.counts - test_counts).on_rows(split)
+            yield replace(fold, test_counts=test_counts)
 
     def _folds_that_learn_otherwise(
         self, labels: NDArray[np.int8], count: int

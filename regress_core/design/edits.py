@@ -76,12 +76,17 @@ def lineage(names: Iterable[str], derived: Sequence[Derived]) -> set[str]:
     return found
 
 
+def undefined(source: pd.Series, derived: pd.Series) -> Mask:
+    """The rows that have a value in `source` but none in the column derived from it."""
+    lost = np.asarray(derived.isna())
+    return lost & np.isfinite(as_numbers(source)) if lost.any() else lost
+
+
 def check_defined(table: Table, derived: Sequence[Derived], kept: Mask) -> None:
     """A value with no answer is no gap: dropping its row or filling it would bias the fit."""
     for one in derived:
         source = table.frame[column_named(one.column, table.kinds)]
-        lost = kept & np.asarray(table.frame[one.name].isna())
-        if lost.any() and (lost := lost & np.isfinite(as_numbers(source))).any():
+        if (lost := kept & undefined(source, table.frame[one.name])).any():
             raise InputError(
                 "design.derived_undefined",
                 name=one.name,

@@ -30,7 +30,7 @@ def with_table_names(preparation: Preparation, columns: Collection[str]) -> Prep
     def spelt(names: Collection[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(column_named(name, columns) for name in names))
 
-    features, weights = preparation.features, preparation.weights
+    features, weights, counts = preparation.features, preparation.weights, preparation.counts
     return preparation.model_copy(
         update={
             "target": column_named(preparation.target, columns),
@@ -44,5 +44,6 @@ def with_table_names(preparation: Preparation, columns: Collection[str]) -> Prep
                 one.replace(column=column_named(one.column, columns)) for one in preparation.derived
             ),
             "weights": None if weights is None else column_named(weights, columns),
+            "counts": None if counts is None else column_named(counts, columns),
         }
     )

@@ -12,6 +12,7 @@ from regress_core.options import Options
 
 MAX_TERMS = 5_000
 MAX_DEGREE = 15
+MAX_EXCLUDED = 2_000
 
 
 def _listed(names: Any) -> Any:
@@ -59,21 +60,35 @@ class RowFilter(Options):
 
 
 class Preparation(Options):
+    """`version` is 1 only where a stored analysis relies on a rule that no option can restore."""
+
+    version: Literal[1, 2] = 2
     target: str
     features: Names | None = None
     categorical: Names = ()
     reference: dict[str, str] = Field(default={})
     derived: tuple[Derived, ...] = Field(default=(), max_length=100)
     filters: tuple[RowFilter, ...] = Field(default=(), max_length=50)
-    exclude: tuple[int, ...] = Field(default=(), max_length=2_000)
+    exclude: tuple[int, ...] = Field(default=(), max_length=MAX_EXCLUDED)
     log_target: bool = False
     degree: int = Field(default=1, ge=1, le=MAX_DEGREE)
     interactions: tuple[Annotated[tuple[str, ...], Field(min_length=2, max_length=4)], ...] = Field(
         default=(), max_length=200
     )
     missing: Literal["drop", "mean", "median"] = "drop"
+    category_gaps: Literal["drop", "level"] | None = None
     weights: str | None = None
+    counts: str | None = None
     intercept: bool = True
     scale: Literal["zscore", "zscore-sample", "minmax", "none"] = "zscore"
-    test_size: float = Field(default=0.2, ge=0, lt=1)
+    test_size: float = Field(default=0.0, ge=0, lt=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
+
+    @property
+    def roles(self) -> list[str]:
+        """The columns that a row cannot do without, though they are not features."""
+        return [name for name in (self.target, self.weights, self.counts) if name is not None]
+
+    @property
+    def drops_category_gaps(self) -> bool:
+        return (self.category_gaps or self.missing) == "drop"

@@ -50,8 +50,14 @@ class Problem:
 
 
 def problem_from(
-    moments: Moments, origin: Vector, names: list[str], scaling: str, intercept: bool
+    moments: Moments,
+    origin: Vector,
+    names: list[str],
+    scaling: str,
+    intercept: bool,
+    observations: int | None = None,
 ) -> Problem:
+    """`observations` is given where it differs from the number of rows."""
     spread, means = moments.spread, moments.means
     if not np.isfinite(spread).all():
         raise InputError("design.overflow", term=names[int(np.argmin(np.isfinite(spread)))])
@@ -60,7 +66,9 @@ def problem_from(
     deviation = np.sqrt(spread / moments.weight)
     # 0.1 + 0.2 beside 0.3 is still a constant.
     varies = deviation > EPSILON * np.abs(origin + means)
-    centre, scale = _scaling(moments, origin[:-1], deviation[:-1], scaling)
+    centre, scale = _scaling(
+        moments, origin[:-1], deviation[:-1], scaling, observations or moments.count
+    )
     scale = np.where(varies[:-1], scale, 1.0)
     pivot = means if intercept else -origin
     factor = np.append(1 / scale, 1.0) * (varies if intercept else 1.0)
@@ -83,7 +91,7 @@ def problem_from(
 
 
 def _scaling(
-    moments: Moments, origin: Vector, deviation: Vector, scaling: str
+    moments: Moments, origin: Vector, deviation: Vector, scaling: str, count: int
 ) -> tuple[Vector, Vector]:
     """Each term's centre, about its origin, and its scale."""
     if scaling == "none":
@@ -92,5 +100,5 @@ def _scaling(
         low, high = moments.extremes
         return low, high - low
     if scaling == "zscore-sample":
-        deviation = deviation * np.sqrt(moments.count / max(moments.count - 1, 1))
+        deviation = deviation * np.sqrt(count / max(count - 1, 1))
     return moments.means[:-1], deviation

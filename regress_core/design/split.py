@@ -8,8 +8,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from regress_core.arrays import Indices
+from regress_core.arrays import Indices, Matrix, Vector
 
+MOST_SHUFFLED = 2_000_000
 _generators = threading.local()
 
 
@@ -71,3 +72,17 @@ def fold_labels(count: int, folds: int, seed: int) -> NDArray[np.int8]:
     labels = np.empty(count, dtype=np.int8)
     labels[shuffled(count, seed)] = np.repeat(np.arange(folds, dtype=np.int8), sizes)
     return labels
+
+
+def fold_counts(counts: Vector, folds: int, seed: int) -> Matrix:
+    """Shape (folds, rows): how many of each row's observations each fold holds out.
+
+    They fall as the rows of the repeated table would, where that is short enough to shuffle.
+    """
+    whole = counts.astype(np.int64)
+    if whole.sum() > MOST_SHUFFLED:
+        drawn = np.random.default_rng(seed).multinomial(whole, np.full(folds, 1 / folds))
+        return drawn.T.astype(float)
+    rows = np.repeat(np.arange(len(whole)), whole)
+    pairs = rows + len(whole) * fold_labels(len(rows), folds, seed).astype(np.intp)
+    return np.bincount(pairs, minlength=folds * len(whole)).reshape(folds, -1).astype(float)

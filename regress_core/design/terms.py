@@ -45,6 +45,25 @@ def contains(outer: Effect, inner: Effect) -> bool:
     return outer != inner and all(powers.get(name, 0) >= power for name, power in inner)
 
 
+def by_precedence(terms: Sequence[Term]) -> list[int]:
+    """The terms' positions, in the order in which they claim what several of them explain.
+
+    A larger effect goes first, after those that it is built on. So `black`, which is constant
+    for each person, is what repeats the person dummies, and not one person's dummy.
+    """
+    members: dict[Effect, list[int]] = {}
+    for index, term in enumerate(terms):
+        members.setdefault(term.effect, []).append(index)
+    largest_first = sorted(members, key=lambda effect: -len(members[effect]))
+    order: dict[Effect, None] = {}
+    for effect in largest_first:
+        if len(effect) > 1 and len(members[effect]) > 1:
+            lower = (other for other in largest_first if contains(effect, other))
+            order |= dict.fromkeys(sorted(lower, key=len))
+        order[effect] = None
+    return [index for effect in order for index in members[effect]]
+
+
 def terms_for(
     features: Sequence[str],
     levels: Mapping[str, Sequence[str]],

@@ -37,17 +37,22 @@ def candidate_cells(table: Table, preparation: Preparation) -> tuple[Cells, dict
         *(name for pair in preparation.interactions for name in pair),
     }
     reasons = _by_kind(table, preparation, asked)
-    roles = (preparation.target, preparation.weights)
+    roles = preparation.roles
     names = [name for name in table.kinds if name not in reasons or name in roles]
     cells = cells_of(table, names, categorical_columns(table, preparation))
     candidates = [name for name in names if name not in roles and name not in asked]
+    wants_ones = not preparation.intercept and preparation.version > 1
     for name in candidates:
         if name in cells.numbers:
-            reason = _number_reason(name, cells.numbers[name], name in cells.gappy, len(candidates))
+            values = cells.numbers[name]
+            if wants_ones and values[0] and (values == values[0]).all():
+                wants_ones = False  # It is the user's own intercept.
+                continue
+            reason = _number_reason(name, values, name in cells.gappy, len(candidates))
             if not reason and len(candidates) > 1 and _holds_row_names(table, name, cells):
                 reason = Note("design.left_out.row_number", column=name)
         else:
-            reason = _category_reason(name, cells.categories[name])
+            reason = _category_reason(name, cells.categories[name], preparation.drops_category_gaps)
         if reason:
             reasons[name] = reason
     return cells, reasons
@@ -116,13 +121,15 @@ def _holds_row_names(table: Table, name: str, cells: Cells) -> bool:
     return not (years or (values % 1).any()) and len(np.unique(values)) == len(values)
 
 
-def _category_reason(name: str, category: Category) -> Note | None:
+def _category_reason(name: str, category: Category, drops_gaps: bool) -> Note | None:
     counts = np.bincount(category.codes, minlength=len(category.labels))
     rows, levels = len(category.codes), int(np.count_nonzero(counts))
     if empty := _emptiness(name, int(counts[-1]), rows):
         return empty
     if levels == 1:
         return Note("design.left_out.constant", column=name)
+    if levels == 2 and counts[-1] and drops_gaps:
+        return Note("design.left_out.one_level", column=name)
     if levels > max(0.6 * rows, 3):
         return Note("design.left_out.identifier", column=name)
     if levels > MAX_DEFAULT_LEVELS:

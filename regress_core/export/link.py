@@ -3,18 +3,18 @@
 import base64
 import json
 import zlib
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from regress_core.model.spec import Spec
+from regress_core.model.spec import Spec, from_version_1
 from regress_core.notes import InputError
 from regress_core.options import Options
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.synthetic import Recipe
 from regress_core.text import Language
 
-VERSION = 1
+VERSION = 2
 MAX_LENGTH, MAX_UNPACKED, MAX_PINS = 30_000, 400_000, 8
 Short = Annotated[str, Field(max_length=1_000)]
 
@@ -65,9 +65,19 @@ def decode(token: str) -> Analysis:
         raise InputError("share.link_damaged") from None
     if unpacker.unconsumed_tail:
         raise InputError("share.link_too_large")
-    if version != str(VERSION) or not isinstance(content, dict):
+    if version not in ("1", str(VERSION)) or not isinstance(content, dict):
         raise InputError("share.link_damaged")
     try:
-        return Analysis.of(**content)
+        return Analysis.of(**_from_version_1(content) if version == "1" else content)
     except InputError as error:
         raise InputError("share.link_refused", reason=error.note) from None
+    except (KeyError, TypeError, AttributeError):
+        raise InputError("share.link_damaged") from None
+
+
+def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
+    source = content.get("source", {})
+    if source.get("kind") == "upload":
+        source = source | {"reading": {"keep_codes": True, **source.get("reading", {})}}
+    pins = [from_version_1(pin) for pin in content.get("pins", ())]
+    return content | {"source": source, "spec": from_version_1(content["spec"]), "pins": pins}

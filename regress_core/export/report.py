@@ -16,6 +16,7 @@ from regress_core.figures.chart import Chart, to_json
 from regress_core.figures.coefficients import coefficient_chart
 from regress_core.model import wording
 from regress_core.model.fit import Fit
+from regress_core.model.sentences import sentences
 from regress_core.model.tuning import validation_of
 from regress_core.solvers.registry import solver_named
 from regress_core.text import language, number, say, show
@@ -42,6 +43,7 @@ def report_html(fit: Fit, source: str) -> str:
         equation=wording.equation(fit, most=12),
         columns=design.table.to_dict()["columns"],
         choices=_choices(fit),
+        rows=wording.rows_used(design),
         data_notes=[*design.table.notes, *design.notes],
         references=[
             f"{name} = {level}" for name, level in wording.reference_levels(design).items()
@@ -49,9 +51,7 @@ def report_html(fit: Fit, source: str) -> str:
         metrics=pd.DataFrame(metrics).T,
         coefficients=None if np.isnan(fit.solution.coef).all() else table[table["coef"] != 0],
         zeros=int((table["coef"] == 0).sum()),
-        sentences={
-            term: text for term, text in wording.sentences(fit).items() if term in strongest
-        },
+        sentences={term: text for term, text in sentences(fit).items() if term in strongest},
         checks=checks,
         model_charts=model_charts,
         residual_charts=residual_charts,
@@ -76,7 +76,7 @@ def _choices(fit: Fit) -> dict[str, str]:
     """Everything needed to fit it again, as the API spells it."""
     always = {name: getattr(fit.spec, name) for name in ("test_size", "seed", "scale", "missing")}
     chosen: dict[str, Any] = always | fit.offered.preparation.to_dict() | fit.settings
-    for name in ("target", "features", "reference"):
+    for name in ("target", "features", "reference", "version"):
         chosen.pop(name, None)
     return {
         say(f"term.option.{name}"): _spelt(value)

@@ -16,7 +16,7 @@ from regress_core.notes import InputError, Note
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table, kind_of
 
-VERSION = 1
+VERSION = 2
 DESCRIPTION, CELLS = "table.json", "cells.arrow"
 
 
@@ -25,6 +25,7 @@ def packed(table: Table) -> bytes:
         "version": VERSION,
         "columns": list(table.kinds),
         "notes": [_as_json(note) for note in table.notes],
+        "questions": [_as_json(note) for note in table.questions],
         "reading": table.reading and table.reading.to_dict(),
         "format": table.format,
         "sheets": table.sheets,
@@ -68,6 +69,8 @@ def _table(description: dict[str, Any], cells: pa.Table) -> Table:
         sheets=tuple(description["sheets"]),
         missing_codes=tuple(description["missing_codes"]),
         name=description["name"],
+        # Version 1 asked none, and used every number as it stood.
+        questions=tuple(map(_from_json, description.get("questions", ()))),
     )
 
 

@@ -4,13 +4,13 @@ import base64
 import html
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from regress_core.arrays import Vector
+from regress_core.arrays import Indices, Vector
 
 Trace = dict[str, Any]
 Layout = dict[str, Any]
@@ -23,6 +23,7 @@ class Chart:
     by itself so long as `layout` and `still` stay the same. `cursor` is a place on the x axis.
 
     `title` and `caption` are plain text; text inside the figure has been through `label`.
+    `every_point` gives the x, y and row number of all rows, drawn or not, if rows can be selected.
     """
 
     name: str
@@ -33,6 +34,22 @@ class Chart:
     caption: str = ""
     cursor: float | None = None
     extras: dict[str, Any] = field(default_factory=dict)
+    every_point: Callable[[], Iterable[tuple[Vector, Vector, Indices]]] | None = None
+
+    def rows_inside(self, x: Sequence[float], y: Sequence[float]) -> list[int]:
+        """The numbers of the rows within the polygon that has these corners."""
+        found = []
+        for across, up, numbers in self.every_point() if self.every_point else ():
+            near = (across >= min(x)) & (across <= max(x)) & (up >= min(y)) & (up <= max(y))
+            across, up, inside = across[near], up[near], np.zeros(near.sum(), dtype=bool)
+            # A ray from a point inside crosses the outline an odd number of times.
+            for x0, y0, x1, y1 in zip(x, y, np.roll(x, 1), np.roll(y, 1), strict=True):
+                if y0 != y1:
+                    inside ^= ((y0 > up) != (y1 > up)) & (
+                        across < x0 + (up - y0) * (x1 - x0) / (y1 - y0)
+                    )
+            found += numbers[near][inside].tolist()
+        return found
 
     def figure(self) -> dict[str, Any]:
         """What plotly.graph_objects.Figure and Plotly.newPlot take."""

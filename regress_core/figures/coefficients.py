@@ -114,8 +114,10 @@ def compared_errors(comparison: Comparison) -> Chart:
         segments((cv - spread, cv + spread), (rows, rows), GREEN, 1.5),
         dots(cv, rows, GREEN, say("term.stat.cv_rmse"), 9, symbol="square"),
         dots(table["train_rmse"], rows, TRAIN, say("term.part.train"), 9),
-        dots(table["test_rmse"], rows, TEST, say("term.part.test"), 10, symbol="diamond"),
     ]
+    if "test_rmse" in table:
+        name = say("term.part.test")
+        traces.append(dots(table["test_rmse"], rows, TEST, name, 10, symbol="diamond"))
     frame = layout(axis(say("term.stat.rmse")), names_axis(list(table.index), 24), True)
     return Chart("errors", say("chart.title.errors"), frame, traces, caption=say("chart.errors"))
 

@@ -1,12 +1,13 @@
 """The classic residual plots. Their points can be selected, to exclude those rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from regress_core.analysis.influence import Influence, added_variable
-from regress_core.analysis.smoothing import normal_quantiles, smooth, thinned
-from regress_core.arrays import Vector
+from regress_core.analysis.smoothing import normal_quantiles, normal_scores, smooth, thinned
+from regress_core.arrays import Indices, Vector
 from regress_core.design.cells import as_numbers
 from regress_core.figures.chart import (
     MUTED,
@@ -29,20 +30,50 @@ from regress_core.text import number, say
 
 SHOWN, SHOWN_SMALL, LEVELS = 900, 500, 25
 COOK_LEVELS = (0.5, 1.0)
-SELECTABLE = {"selectable": True}
 
 
-def _points(fit: Fit, part: str, scored: Scored, x: Vector, y: Vector, most: int = SHOWN) -> Trace:
-    shown = thinned(most if part == "train" else most // 3, x, y)
-    return cloud(x[shown], y[shown], fit.design.row_numbers(scored.rows[shown]), part)
+class Cloud(NamedTuple):
+    """All of a part's rows as points, of which at most about `most` are drawn."""
+
+    part: str
+    x: Vector
+    y: Vector
+    numbers: Indices
+    most: int = SHOWN
+
+    def trace(self) -> Trace:
+        shown = thinned(self.most if self.part == "train" else self.most // 3, self.x, self.y)
+        return cloud(self.x[shown], self.y[shown], self.numbers[shown], self.part)
+
+
+Layers = list[Trace | Cloud]
+
+
+def _points(fit: Fit, part: str, scored: Scored, x: Vector, y: Vector, most: int = SHOWN) -> Cloud:
+    return Cloud(part, x, y, fit.design.row_numbers(scored.rows), most)
 
 
 def _chart(
-    name: str, title: str, x: Layout, y: Layout, traces: Sequence[Trace], total: int, hint: str = ""
+    name: str,
+    title: str,
+    x: Layout,
+    y: Layout,
+    layers: Sequence[Trace | Cloud],
+    total: int,
+    hint: str = "",
+    undrawn: Callable[[], list[Cloud]] = list,
 ) -> Chart:
-    clouds = [trace for trace in traces if "customdata" in trace]
-    caption = f"{hint} {thinning(sum(len(trace['x']) for trace in clouds), total)}".strip()
-    return Chart(name, title, layout(x, y, len(clouds) > 1), traces, (), caption, extras=SELECTABLE)
+    """`undrawn` gives all the rows, where a layer was thinned before it came here."""
+    traces = [layer.trace() if isinstance(layer, Cloud) else layer for layer in layers]
+    drawn = [len(trace["x"]) for trace in traces if "customdata" in trace]
+    caption = f"{hint} {thinning(sum(drawn), total)}".strip()
+
+    def every_point() -> list[tuple[Vector, Vector, Indices]]:
+        clouds = (layer for layer in (*layers, *undrawn()) if isinstance(layer, Cloud))
+        return [(one.x, one.y, one.numbers) for one in clouds]
+
+    figure = layout(x, y, len(drawn) > 1)
+    return Chart(name, title, figure, traces, (), caption, every_point=every_point)
 
 
 def _parts(fit: Fit) -> dict[str, Scored]:
@@ -58,12 +89,13 @@ def overview(fit: Fit, influence: Influence) -> list[Chart]:
     total, count = sum(len(part.rows) for part in parts.values()), len(train.rows)
     fitted = axis(say("chart.predicted", target=name))
 
-    residuals = [_points(fit, n, part, part.predicted, part.residuals) for n, part in parts.items()]
+    residuals: Layers = [_points(fit, n, s, s.predicted, s.residuals) for n, s in parts.items()]
     residuals.append(_smoother(train.predicted, train.residuals))
     root = np.sqrt(np.abs(influence.standardised))
-    spread = [_points(fit, "train", train, train.predicted, root), _smoother(train.predicted, root)]
+    spread: Layers = [_points(fit, "train", train, train.predicted, root)]
+    spread.append(_smoother(train.predicted, root))
     own = {n: fit.in_own_units(part) for n, part in parts.items()}
-    actual = [_points(fit, n, part, part.predicted, part.actual) for n, part in own.items()]
+    actual: Layers = [_points(fit, n, s, s.predicted, s.actual) for n, s in own.items()]
     ends = padded(own["train"].actual, share=0)
     actual.append(line(ends, ends, MUTED, dash="dash"))
     charts = [
@@ -113,9 +145,14 @@ def _quantile_chart(fit: Fit, influence: Influence) -> Chart:
         cloud(expected, influence.standardised[order[ranks]], numbers, "train"),
     ]
     x, y = axis(say("chart.normal_quantile")), axis(say("chart.standardised"))
-    return _chart(
-        "quantiles", say("chart.title.quantiles"), x, y, traces, count, say("chart.hint.quantiles")
-    )
+
+    def every_row() -> list[Cloud]:
+        numbers = fit.design.row_numbers(fit.on_train.rows[order])
+        places = normal_scores(count, np.arange(count))
+        return [Cloud("train", places, influence.standardised[order], numbers)]
+
+    title, hint = say("chart.title.quantiles"), say("chart.hint.quantiles")
+    return _chart("quantiles", title, x, y, traces, count, hint, every_row)
 
 
 def _influence_charts(fit: Fit, influence: Influence) -> list[Chart]:
@@ -172,23 +209,25 @@ def feature_chart(fit: Fit, feature: str) -> Chart:
     else:
         x = as_numbers(design.table.frame[feature])[train.rows]
         extra = [_smoother(x, train.residuals)]
-    points = _coloured(fit, feature, _points(fit, "train", train, x, train.residuals, SHOWN_SMALL))
+    points = _points(fit, "train", train, x, train.residuals, SHOWN_SMALL)
     return _chart(
         f"by {feature}",
         feature,
         x_axis,
         axis(say("chart.residual")),
-        [points, *_inked(extra)],
+        [_coloured(fit, feature, points.trace()), *_inked(extra)],
         len(x),
+        undrawn=lambda: [points],
     )
 
 
 def added_variable_chart(fit: Fit, term: int) -> Chart:
     """`term` counts among those with an estimate."""
     assert fit.ols
-    train, chosen = fit.on_train, fit.design.blueprint.terms[fit.ols.fitted.kept[term]]
+    ols, train = fit.ols, fit.on_train
+    chosen = fit.design.blueprint.terms[ols.fitted.kept[term]]
     rows = train.rows[thinned(SHOWN_SMALL, train.residuals, train.predicted)]
-    x, y, slope = added_variable(fit.ols, term, rows)
+    x, y, slope = added_variable(ols, term, rows)
     ends = np.array(padded(x, share=0))
     points = _coloured(
         fit, chosen.factors[0][0], cloud(x, y, fit.design.row_numbers(rows), "train")
@@ -198,9 +237,12 @@ def added_variable_chart(fit: Fit, term: int) -> Chart:
     )
     traces = [points, *_inked([line(ends, slope * ends, ACCENT, width=2.5)])]
     hint = say("chart.hint.added", slope=number(slope))
-    return _chart(
-        f"added {chosen.name}", chosen.name, x_axis, y_axis, traces, len(train.rows), hint
-    )
+
+    def every_row() -> list[Cloud]:
+        return [_points(fit, "train", train, *added_variable(ols, term, train.rows)[:2])]
+
+    name = f"added {chosen.name}"
+    return _chart(name, chosen.name, x_axis, y_axis, traces, len(train.rows), hint, every_row)
 
 
 def _coloured(fit: Fit, feature: str, points: Trace) -> Trace:

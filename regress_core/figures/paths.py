@@ -152,7 +152,8 @@ def validation_chart(
     figure = layout(knob_axis(name, frame.values), axis(say("chart.mse"), span), True)
     title = say("chart.title.validation", folds=len(cv.errors))
     still, moving = ([], traces) if steady else (traces, [])
-    return Chart("validation", title, figure, still, moving, say("chart.error_bars"), at)
+    caption = say("chart.estimated" if cv.estimated else "chart.error_bars")
+    return Chart("validation", title, figure, still, moving, caption, at)
 
 
 def degree_chart(errors: tuple[Vector, Vector, Vector], plain: Vector, degree: int) -> Chart:

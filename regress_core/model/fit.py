@@ -1,6 +1,5 @@
 """A fitted model. Whatever needs a pass over the rows waits until it is asked for."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +11,16 @@ from regress_core.lazy import cached_property
 from regress_core.model import wording
 from regress_core.model.inference import Inference
 from regress_core.model.intervals import Conformal, Exact
-from regress_core.model.predictor import Predictor, training_ranges, training_reading
+from regress_core.model.out_of_fold import OutOfFold, out_of_fold
+from regress_core.model.predictor import (
+    Predictor,
+    natural_bounds,
+    training_ranges,
+    training_reading,
+)
 from regress_core.model.residual_shape import residual_shape
 from regress_core.model.results import strict
-from regress_core.model.scores import Scored, evenly, score
+from regress_core.model.scores import NO_SCORES, Metrics, Scored, evenly, score
 from regress_core.model.selection import Step, backward
 from regress_core.model.spec import Spec
 from regress_core.model.ties import ties_of
@@ -23,6 +28,7 @@ from regress_core.model.tuning import tuned, validation_of
 from regress_core.notes import InputError, Note
 from regress_core.solvers.registry import solver_named
 from regress_core.solvers.solver import Solution, Status
+from regress_core.work import checkpoint
 
 
 def fit_design(design: Design, spec: Spec) -> "Fit":
@@ -115,18 +121,24 @@ class Fit:
         return scored.unlogged(self.smearing) if self.design.preparation.log_target else scored
 
     @cached_property
-    def metrics(self) -> dict[str, Any]:
+    def metrics(self) -> Metrics:
         if self.status == "diverged":
-            blank = dict.fromkeys(("r2", "mae", "rmse"), np.nan)
-            return {"train": blank, "test": blank if len(self.design.test) else None}
-        parts = {"train": self.on_train, "test": self.on_test}
-        return {name: part and self.in_own_units(part).metrics() for name, part in parts.items()}
+            blank = dict(NO_SCORES)
+            return Metrics(blank, blank if len(self.design.test) else None, lambda: blank)
+        train, test = (s and self.in_own_units(s).metrics() for s in (self.on_train, self.on_test))
+        return Metrics(train, test, lambda: self.out_of_fold.metrics)
+
+    @property
+    def unseen_part(self) -> str:
+        """The metrics that speak for new rows: a hold-out's, or else cross-validation's."""
+        return "test" if len(self.design.test) else "cv"
 
     @cached_property
     def inference(self) -> dict[str, float] | None:
         if not self.ols:
             return None
-        shape = residual_shape(self.on_train.weighted_residuals)
+        train = self.on_train.in_file_order()
+        shape = residual_shape(train.weighted_residuals, train.counts)
         return self.ols.overall | shape | {"condition_number": self.ols.condition_number}
 
     def _anova_rows(self) -> list[dict[str, Any]]:
@@ -140,17 +152,29 @@ class Fit:
     def anova(self) -> pd.DataFrame | None:
         return pd.DataFrame(self._anova_rows()).set_index("effect") if self.ols else None
 
-    def out_of_fold(self) -> Iterator[tuple["Fit", Scored]]:
-        """The model refitted on each fold with its knob held, and scored on the rows left out."""
-        for fold in self.offered.folds(self.spec.folds):
-            try:
-                refit = fit_design(fold.detached(), self.settled)
-            except InputError:
-                # Too few rows or terms are left in this fold; the others still say something.
-                continue
-            if (solution := refit.solution).model:
-                share = solution.affordable_rows and solution.affordable_rows // self.spec.folds + 5
-                yield refit, score(fold, solution, evenly(fold.test, share))
+    @cached_property
+    def out_of_fold(self) -> OutOfFold:
+        return out_of_fold(map(self._held_out, self.offered.folds(self.spec.folds)))
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return "out_of_fold" in self.__dict__
+
+    def _held_out(self, fold: Design) -> tuple[Scored, Scored] | None:
+        """The model refitted on a fold with its knob held, and scored on the rows left out."""
+        checkpoint()
+        spec, terms = self.settled, max(len(fold.blueprint.terms), 1)
+        if spec.components and spec.components > terms:  # The fold lacks a rare level.
+            spec = spec.model_copy(update={"components": terms})
+        try:
+            refit = fit_design(fold.detached(), spec)
+        except InputError:
+            return None
+        if not (solution := refit.solution).model:
+            return None
+        share = solution.affordable_rows and solution.affordable_rows // spec.folds + 5
+        scored = score(fold.for_testing, solution, evenly(fold.test, share))
+        return scored, refit.in_own_units(scored)
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -158,33 +182,33 @@ class Fit:
             raise InputError("fit.diverged_cannot_predict")
         design = self.design
         interval: Exact | Conformal
-        typical = design.moments.weight / design.moments.count
+        typical = design.moments.weight / design.observations
         if self.ols:
             root, variance = self.ols.covariance_root, self.ols.variance
             interval = Exact(root, variance, self.ols.df_resid, typical)
         else:
-            residuals = [part.weighted_residuals for _, part in self.out_of_fold()]
-            interval = Conformal.from_residuals(residuals, typical)
+            interval = Conformal(self.out_of_fold.radius, typical)
         return Predictor(
             spec=self.settled.model_copy(update=design.preparation.__dict__),
             model=self.solution.model,
             interval=interval,
             ranges=training_ranges(design, self.solution.model.blueprint),
+            bounds=natural_bounds(design),
             smearing=self.smearing,
             reading=training_reading(design, self.solution.model.blueprint),
             coefficients=self.coefficients,
             ties=ties_of(design, self.ols.fitted) if self.ols else None,
         )
 
-    def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
-        return self.predictor.predict(rows, **read_options)
+    def predict(self, rows: Any, *, as_written: bool = False, **read_options: Any) -> pd.DataFrame:
+        return self.predictor.predict(rows, as_written=as_written, **read_options)
 
     def save(self, path: Any, *, include_rows: bool = False) -> None:
         self.predictor.save(path, include_rows=include_rows)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        return (*self.design.notes, *self.model_notes)
+        return (*self.offered.reading_notes, *self.design.notes, *self.model_notes)
 
     @cached_property
     def model_notes(self) -> tuple[Note, ...]:
@@ -193,7 +217,8 @@ class Fit:
             knob = solver_named(self.spec.solver).knob
             assert knob
             rule = "one_se" if getattr(self.spec, knob.name) == "cv-1se" else "best"
-            folds = len(validation_of(self.offered, self.spec).errors)
+            validation = validation_of(self.offered, self.spec)
+            rule, folds = "estimated" if validation.estimated else rule, len(validation.errors)
             name, value = Note(f"term.option.{knob.name}"), getattr(self.settled, knob.name)
             notes.append(Note(f"fit.tuned.{rule}", name=name, value=value, folds=folds))
         if self.selection is not None:
@@ -205,8 +230,8 @@ class Fit:
             notes.append(Note("fit.log_target", column=self.target, factor=self.smearing))
         if self.ols and self.ols.robust and self.ols.lone_rows:
             notes.append(Note("fit.lone_rows", count=self.ols.lone_rows))
-        if self.ols and not self.ols.has_constant:
-            notes.append(Note("fit.uncentred_r2"))
+        if self.ols and not self.ols.intercept:
+            notes.append(Note("fit.centred_r2" if self.ols.has_constant else "fit.uncentred_r2"))
         if (most := self.solution.affordable_rows) and most < len(self.design.train):
             notes.append(Note("fit.scored_on_sample", count=most))
         return tuple(notes)

@@ -1,6 +1,7 @@
 """Standard errors, tests and fit statistics for OLS, as statsmodels defines them."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from regress_core.solvers.solver import Solution
 COVERAGE = 0.95
 # A row that alone decides a coefficient has leverage 1, and no residual to learn from.
 FULL_LEVERAGE = 1 - 1e-9
+RANK_TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Inference:
 
     @property
     def df_resid(self) -> int:
-        return self.design.moments.count - self.rank
+        return self.design.observations - self.rank
 
     @property
     def variance(self) -> float:
@@ -89,8 +91,12 @@ class Inference:
     @cached_property
     def _sandwich(self) -> tuple[Matrix, int]:
         meat, lone = np.zeros((self.rank, self.rank)), 0
-        for _, terms, residuals in self.whitened(self.design.in_table_order(self.design.train)):
+        rows = self.design.in_table_order(self.design.train)
+        counts = None if self.design.counts is None else self.design.counts[rows]
+        for place, terms, residuals in self.whitened(rows):
             leverage = np.einsum("ij,ij->j", terms, terms)
+            if counts is not None:
+                leverage, residuals = leverage / counts[place], residuals / np.sqrt(counts[place])
             alone = leverage > FULL_LEVERAGE
             # HC3 is 0/0 for such a row; it is given the average error instead.
             errors = residuals / np.where(alone, 1.0, 1 - leverage)
@@ -149,14 +155,6 @@ class Inference:
             float(self.design.moments.spread[-1]) if self.has_constant else self.design.problem.yy
         )
 
-    def _wald(self, tested: Indices, beyond: Indices, root: Matrix) -> float:
-        """The Wald statistic of the `tested` coefficients in a model without those `beyond`."""
-        rows = np.concatenate([beyond, tested]).astype(np.intp)
-        upper = np.asarray(np.linalg.qr(root[rows].T, mode="r"))
-        if not np.isfinite(upper).all() or not upper.diagonal().all():
-            return math.nan
-        return float(np.sum(np.linalg.solve(upper.T, self.fitted.coef[rows])[len(beyond) :] ** 2))
-
     @cached_property
     def effects(self) -> list[EffectTest]:
         """Type II tests: each effect, given every other that is not built on it."""
@@ -168,32 +166,66 @@ class Inference:
         tests = []
         for effect, own in members.items():
             higher = [i for other in compound if contains(other, effect) for i in members[other]]
-            tested, beyond = np.array(own) + first, np.array(higher) + first
-            squares = self._wald(tested, beyond, self.fitted.root)
+            places = np.array([*higher, *own]) + first
+            contrasts, df = self._beyond_aliases(effect, places, len(own))
+            estimates, root = self.fitted.coef[places], self.fitted.root[places]
+            robust = self.covariance_root[places] if self.robust else root
+            if contrasts is not None:
+                estimates, root, robust = (contrasts @ one for one in (estimates, root, robust))
+            squares = _wald(estimates, root, df)
             if self.robust:
-                f = self._wald(tested, beyond, self.covariance_root) / len(own)
+                f = _wald(estimates, robust, df) / df
             else:
-                f = _ratio(squares / len(own), self.variance)
-            p, name = f_tail(f, len(own), self.df_resid), terms[own[0]].effect_name
-            tests.append(
-                EffectTest(name, self.fitted.kept[own], len(own), squares, f, p, not higher)
-            )
+                f = _ratio(squares / df, self.variance)
+            p, name = f_tail(f, df, self.df_resid), terms[own[0]].effect_name
+            tests.append(EffectTest(name, self.fitted.kept[own], df, squares, f, p, not higher))
         return tests
+
+    @cached_property
+    def _effect_sizes(self) -> Counter[Effect]:
+        return Counter(term.effect for term in self.design.blueprint.terms)
+
+    def _beyond_aliases(
+        self, effect: Effect, places: Indices, df: int
+    ) -> tuple[Matrix | None, int]:
+        """Smaller effects that lie inside this one stay in the model that it is tested against, as
+        in R's drop1. If there are any: contrasts of the coefficients at `places`, whose last rows
+        test what is left of the effect. And its degrees of freedom."""
+        if not self.fitted.aliases:
+            return None, df
+        from scipy.linalg import null_space
+
+        terms, sizes = self.design.blueprint.terms, self._effect_sizes
+        inside = [
+            recipe[places] / np.linalg.norm(recipe[places])
+            for term, recipe in self.fitted.aliases.items()
+            if sizes[other := terms[term].effect] < sizes[effect]
+            and not contains(other, effect)
+            and recipe[places].any()
+        ]
+        if not inside:
+            return None, df
+        given = np.array(inside)
+        beyond = null_space(np.vstack([given, np.eye(len(places))[-df:]]), RANK_TOLERANCE).T
+        tested = null_space(np.vstack([given, beyond]), RANK_TOLERANCE).T
+        # Where they are the whole effect over again, as hand-made dummies are, it keeps its test.
+        return (np.vstack([beyond, tested]), len(tested)) if len(tested) else (None, df)
 
     @cached_property
     def overall(self) -> dict[str, float]:
         """The statistics that need no pass over the rows."""
-        design, rss, count = self.design, self.fitted.rss, self.design.moments.count
+        design, rss, count = self.design, self.fitted.rss, self.design.observations
         df_model = self.rank - self.has_constant
         unexplained = _ratio(rss, self.total_squares)
         f = _ratio(_ratio(self.total_squares - rss, df_model), self.variance)
         if self.robust and df_model:
-            slopes, none = np.arange(int(self.intercept), self.rank), np.arange(0)
-            whole = len(slopes) == df_model
-            f = self._wald(slopes, none, self.covariance_root) / df_model if whole else math.nan
+            first = int(self.intercept)
+            slopes, root = self.fitted.coef[first:], self.covariance_root[first:]
+            f = _wald(slopes, root, df_model) / df_model if len(slopes) == df_model else math.nan
         loglik = -count / 2 * (math.log(2 * math.pi * rss / count) + 1) if rss else math.nan
         if design.weights is not None:
-            loglik += float(np.log(design.weights[design.train]).sum()) / 2
+            counts = 1.0 if design.counts is None else design.counts[design.train]
+            loglik += float((counts * np.log(design.weights[design.train] / counts)).sum()) / 2
         return {
             "r2": 1 - unexplained,
             "adj_r2": 1 - unexplained * _ratio(count - self.has_constant, self.df_resid),
@@ -212,6 +244,17 @@ class Inference:
         """Of the scaled design, intercept included and redundant terms left out."""
         inverse = self._scaled(self.fitted.expansion.times(self.fitted.root))
         return float(np.linalg.cond(inverse)) if self.rank else math.nan
+
+
+def _wald(estimates: Vector, root: Matrix, df: int) -> float:
+    """The Wald statistic that the last `df` estimates are zero, once the others are set to zero.
+
+    Their covariance is root rootᵀ.
+    """
+    upper = np.asarray(np.linalg.qr(root.T, mode="r"))
+    if not np.isfinite(upper).all() or not upper.diagonal().all():
+        return math.nan
+    return float(np.sum(np.linalg.solve(upper.T, estimates)[-df:] ** 2))
 
 
 def _row_lengths(matrix: Matrix) -> Vector:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress_core.arrays import Matrix, Vector
+from regress_core.arrays import Matrix, Vector, order_statistics
 from regress_core.design.blueprint import Blueprint, chunks
 from regress_core.design.cells import Cells
 from regress_core.model.inference import COVERAGE, t_quantile
@@ -41,12 +41,12 @@ class Conformal:
     radius: float
     typical_weight: float
 
-    @classmethod
-    def from_residuals(cls, parts: list[Vector], typical_weight: float) -> "Conformal":
-        sizes = np.abs(np.concatenate([np.empty(0), *parts]))
-        rank = math.ceil(COVERAGE * (len(sizes) + 1) - 1e-9)
-        radius = np.partition(sizes, rank - 1)[rank - 1] if rank <= len(sizes) else math.nan
-        return cls(float(radius), typical_weight)
+    @staticmethod
+    def radius_of(residuals: Vector, counts: Vector | None) -> float:
+        size = len(residuals) if counts is None else int(counts.sum())
+        if (rank := math.ceil(COVERAGE * (size + 1) - 1e-9)) > size:
+            return math.nan
+        return float(order_statistics(np.abs(residuals), [rank - 1], counts)[0])
 
     def half_widths(
         self, blueprint: Blueprint, cells: Cells, count: int, weights: Vector | None

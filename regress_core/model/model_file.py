@@ -15,14 +15,14 @@ from regress_core.design.terms import Term
 from regress_core.model.intervals import Conformal, Exact
 from regress_core.model.predictor import Predictor
 from regress_core.model.results import strict
-from regress_core.model.spec import Spec
+from regress_core.model.spec import Spec, from_version_1
 from regress_core.model.ties import Ties
 from regress_core.notes import InputError
 from regress_core.solvers.lwr import Local
 from regress_core.solvers.solver import Linear, Model
 from regress_core.tables.options import ReadOptions
 
-FORMAT, VERSION = "regress-lab-model", 1
+FORMAT, VERSION = "regress-lab-model", 2
 
 
 def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
@@ -42,7 +42,7 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
         ),
         "interval": vars(interval),
         "ties": predictor.ties and vars(predictor.ties),
-        **_fields(predictor, "ranges", "smearing"),
+        **_fields(predictor, "ranges", "bounds", "smearing"),
         "reading": _fields(
             predictor.reading,
             "na_values",
@@ -84,7 +84,9 @@ def load(source: Any) -> Predictor:
         if content["format"] != FORMAT:
             raise ValueError(FORMAT)
         version = content["version"]
-        if version == VERSION:
+        if version == 1:
+            content |= {"spec": from_version_1(content["spec"]), "bounds": [None, None]}
+        if version in (1, VERSION):
             return _predictor(content)
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError):
         raise InputError("fit.not_a_model") from None
@@ -103,11 +105,13 @@ def _predictor(content: dict[str, Any]) -> Predictor:
     numeric = [name for name in blueprint.features if name not in blueprint.levels]
     ranges = {name: _array(content["ranges"][name], 2).tolist() for name in numeric}
     coefficients = pd.DataFrame.from_dict(content["coefficients"], orient="index", dtype=float)
+    least, most = _array(content["bounds"], 2).tolist()
     return Predictor(
         spec=spec,
         model=_model(content["model"], blueprint),
         interval=interval,
         ranges={name: (low, high) for name, (low, high) in ranges.items()},
+        bounds=(least, most),
         smearing=float(content["smearing"]),
         reading=ReadOptions.of(**content["reading"]),
         coefficients=coefficients.rename_axis("term"),

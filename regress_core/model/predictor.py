@@ -1,5 +1,6 @@
 """Predicting new rows from what a fit taught, with an interval and a warning for each."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from regress_core.arrays import Mask
 from regress_core.design.blueprint import Blueprint, unseen
 from regress_core.design.cells import Cells, as_numbers, cells_of
 from regress_core.design.design import Design
-from regress_core.design.edits import DATE_PARTS, derived_column, lineage
+from regress_core.design.edits import DATE_PARTS, derived_column, lineage, undefined
 from regress_core.design.names import column_named
 from regress_core.model.intervals import Conformal, Exact
 from regress_core.model.results import strict
@@ -26,6 +27,7 @@ from regress_core.tables.table import Table
 from regress_core.text import say
 
 ADDED = ("prediction", "low", "high", "flag")
+ROUNDING = 1e-9
 
 
 def training_ranges(design: Design, blueprint: Blueprint) -> dict[str, tuple[float, float]]:
@@ -35,6 +37,15 @@ def training_ranges(design: Design, blueprint: Blueprint) -> dict[str, tuple[flo
             values = design.cells.numbers[name][rows]
             ranges[name] = float(np.nanmin(values)), float(np.nanmax(values))
     return ranges
+
+
+def natural_bounds(design: Design) -> tuple[float, float]:
+    """Limits that the training targets all keep to: a count is not negative, nor a share over 1."""
+    values = design.cells.numbers[design.preparation.target][design.in_table_order(design.train)]
+    least, most = values.min(), values.max()
+    if least >= 0:
+        return 0.0, 1.0 if most <= 1 else math.inf
+    return -math.inf, 0.0 if most <= 0 else math.inf
 
 
 def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
@@ -51,14 +62,31 @@ def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
     )
 
 
+class Flags:
+    """Each row's warnings, and which rows can have no prediction or no interval."""
+
+    def __init__(self, count: int) -> None:
+        self.texts = np.full(count, "", dtype=object)
+        self.unpredictable, self.unbounded = np.zeros((2, count), dtype=bool)
+
+    def add(self, rows: Mask, flag: str, **values: Any) -> None:
+        if rows.any():
+            text, before = say(f"fit.flag.{flag}", **values), self.texts[rows]
+            self.texts[rows] = np.where(before == "", text, before + f"; {text}")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """All that a model file holds. `reading` says how the training table's inputs were read."""
+    """All that a model file holds. `reading` says how the training table's inputs were read.
+
+    A prediction beyond `bounds` is flagged; an infinite or NaN one flags nothing.
+    """
 
     spec: Spec
     model: Model
     interval: Exact | Conformal
     ranges: dict[str, tuple[float, float]]
+    bounds: tuple[float, float]
     smearing: float
     reading: ReadOptions
     coefficients: pd.DataFrame
@@ -73,13 +101,17 @@ class Predictor:
         return [name for name in dict.fromkeys(sources) if name in needed]
 
     def read(self, source: Any, **options: Any) -> Table:
-        """New rows, with whatever they leave open settled as the training table settled it."""
+        """New rows, with whatever they leave open settled as the training table settled it.
+
+        The options are those of `read_table`.
+        """
         if not isinstance(source, pd.DataFrame):
             if hasattr(source, "read"):
                 source = content.encode() if isinstance(content := source.read(), str) else content
             # Each row is a case to predict, even one that looks like a total.
             options = {
                 "keep_totals": True,
+                "keep_codes": True,
                 "percent_formats": self.reading.percent_formats,
                 "fill_down": self.reading.fill_down,
             } | options
@@ -111,31 +143,43 @@ class Predictor:
                     kinds[found] = str(wanted)
         return kinds
 
-    def predict(self, rows: Any, **read_options: Any) -> pd.DataFrame:
-        """Every row and column of `rows`, then `prediction`, `low`, `high` and `flag`."""
-        table = rows if isinstance(rows, Table) else self.read(rows, **read_options)
+    def predict(self, rows: Any, *, as_written: bool = False, **read_options: Any) -> pd.DataFrame:
+        """Every row and column of `rows`, then `prediction`, `low`, `high` and `flag`.
+
+        With `as_written`, a file's cells come back as it spells them, and not as they were read.
+        """
         if isinstance(rows, pd.DataFrame):
-            result = rows.copy(deep=False)
+            table, result = self.read(rows, **read_options), rows.copy(deep=False)
         else:
-            result = _with_strays(table).reset_index(drop=True)
+            table = rows
+            if not isinstance(rows, Table):
+                table = self.read(rows, keep_written=as_written, **read_options)
+            written = table.written if as_written else None
+            result = (_with_strays(table) if written is None else written).reset_index(drop=True)
         # A table of share prices has a "low" and a "high" of its own.
         result.columns = pd.Index(_clear_of_added(list(result.columns)))
 
-        count, blueprint, cells = len(result), self.model.blueprint, self.cells_for(table)
+        count, blueprint, flags = len(result), self.model.blueprint, Flags(len(result))
+        cells = self.cells_for(table, flags)
         with np.errstate(over="ignore", invalid="ignore"):
+            self._flag_inputs(cells, flags)
             centre = self.model.predict(cells, slice(0, count))
-            flags, unusable = self._flags(cells, count)
-            centre[unusable] = np.nan
+            centre[flags.unpredictable] = np.nan
             half = self.interval.half_widths(blueprint, cells, count, self._weights(table))
+            flags.add(np.isnan(half) & ~np.isnan(centre), "no_interval")
+            half[flags.unbounded] = np.nan
             values = [centre, centre - half, centre + half]
             if self.spec.log_target:
                 values = [np.exp(centre) * self.smearing, np.exp(values[1]), np.exp(values[2])]
-        _add_flag(flags, np.isnan(half) & ~unusable, say("fit.flag.no_interval"))
-        for name, column in zip(ADDED, (*values, pd.array(flags, dtype="str")), strict=True):
+        low, high = self.bounds
+        slack = ROUNDING * np.abs(self.model.level)
+        flags.add(values[0] < low - slack, "below", target=self.spec.target, bound=low)
+        flags.add(values[0] > high + slack, "above", target=self.spec.target, bound=high)
+        for name, column in zip(ADDED, (*values, pd.array(flags.texts, dtype="str")), strict=True):
             result[name] = column
         return result
 
-    def cells_for(self, table: Table) -> Cells:
+    def cells_for(self, table: Table, flags: Flags | None = None) -> Cells:
         columns, blueprint = {}, self.model.blueprint
         for name in self.inputs:
             try:
@@ -150,7 +194,11 @@ class Predictor:
                 source = columns[one.column]
                 if one.op in DATE_PARTS and source.dtype.kind != "M":
                     source = pd.to_datetime(source.astype(str), errors="coerce", format="ISO8601")
-                columns[one.name] = derived_column(source, one)
+                columns[one.name] = made = derived_column(source, one)
+                if flags:
+                    rows = undefined(source, made)
+                    flags.add(rows, "undefined", name=one.name, column=one.column)
+                    flags.unpredictable |= rows
         frame = pd.DataFrame(columns, index=table.frame.index, copy=False)
         return cells_of(Table(frame), blueprint.features, blueprint.levels)
 
@@ -169,27 +217,22 @@ class Predictor:
                 return as_numbers(table.frame[column_named(self.spec.weights, table.kinds)])
         return None
 
-    def _flags(self, cells: Cells, count: int) -> tuple[np.ndarray, Mask]:
-        """Each row's warnings, and which rows cannot be predicted."""
-        blueprint = self.model.blueprint
-        flags, unusable = np.full(count, "", dtype=object), np.zeros(count, dtype=bool)
+    def _flag_inputs(self, cells: Cells, flags: Flags) -> None:
+        blueprint, defined = self.model.blueprint, ~flags.unpredictable
         for name, (low, high) in self.ranges.items():
             values = cells.numbers[name]
-            gaps, filled = np.isnan(values), name in blueprint.fills
-            unusable |= gaps & (not filled)
-            _add_flag(
-                flags, gaps, say("fit.flag.filled" if filled else "fit.flag.gap", column=name)
-            )
-            outside = (values < low) | (values > high)
-            _add_flag(flags, outside, say("fit.flag.outside", column=name, low=low, high=high))
+            gaps, filled = np.isnan(values) & defined, name in blueprint.fills
+            flags.unpredictable |= gaps & (not filled)
+            flags.add(gaps, "filled" if filled else "gap", column=name)
+            flags.add((values < low) | (values > high), "outside", column=name, low=low, high=high)
         for name, category in cells.categories.items():
-            strangers = unseen(category, blueprint.levels[name])[category.codes]
-            gaps = category.codes == len(category.labels) - 1
-            _add_flag(flags, strangers & gaps, say("fit.flag.level_gap", column=name))
-            _add_flag(flags, strangers & ~gaps, say("fit.flag.unseen", column=name))
-        for term, rows in self.ties.broken(blueprint, cells, count) if self.ties else ():
-            _add_flag(flags, rows, say("fit.flag.unestimated", term=term))
-        return flags, unusable
+            new = unseen(category, blueprint.levels[name])[category.codes]
+            flags.add(new & category.gaps, "level_gap", column=name)
+            flags.add(new & ~category.gaps, "unseen", column=name)
+            # How far an unknown level lies from the average is not something the data can tell.
+            flags.unbounded |= new
+        for term, rows in self.ties.broken(blueprint, cells, len(defined)) if self.ties else ():
+            flags.add(rows, "unestimated", term=term)
 
     def save(self, path: Any, *, include_rows: bool = False) -> None:
         from regress_core.model.model_file import save
@@ -213,12 +256,6 @@ def _with_strays(table: Table) -> pd.DataFrame:
         frame[name] = frame[name].astype(object)
         frame.loc[list(cells), name] = list(cells.values())
     return frame
-
-
-def _add_flag(flags: np.ndarray, rows: Mask, text: str) -> None:
-    if rows.any():
-        before = flags[rows]
-        flags[rows] = np.where(before == "", text, before + f"; {text}")
 
 
 def _clear_of_added(names: list[Any]) -> list[Any]:

@@ -12,26 +12,31 @@ NAMES = (
 FEWEST_FOR_OMNIBUS = 8
 
 
-def durbin_watson(residuals: Vector) -> float:
-    steps = np.diff(residuals)
-    return float(steps @ steps / (residuals @ residuals))
+def durbin_watson(residuals: Vector, counts: Vector | None = None) -> float:
+    steps, repeated = np.diff(residuals), residuals if counts is None else residuals * counts
+    return float(steps @ steps / (repeated @ residuals))
 
 
-def residual_shape(residuals: Vector) -> dict[str, float]:
-    """Kurtosis is 3 for a normal distribution."""
-    count, centred = len(residuals), residuals - residuals.mean()
-    if not (deviation := math.sqrt(centred @ centred / count)):
+def residual_shape(residuals: Vector, counts: Vector | None = None) -> dict[str, float]:
+    """Of residuals in the file's order. Kurtosis is 3 for a normal distribution."""
+
+    def mean_product(first: Vector, second: Vector) -> float:
+        return float((first if counts is None else first * counts) @ second / count)
+
+    count = len(residuals) if counts is None else int(counts.sum())
+    centred = residuals - np.average(residuals, weights=counts)
+    if not (deviation := math.sqrt(mean_product(centred, centred))):
         return dict.fromkeys(NAMES, math.nan)
     centred /= deviation
     squares = centred * centred
-    skew, kurtosis = float(squares @ centred / count), float(squares @ squares / count)
+    skew, kurtosis = mean_product(squares, centred), mean_product(squares, squares)
     jarque_bera = count / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4)
     omnibus = math.nan
     if count >= FEWEST_FOR_OMNIBUS:
         omnibus = _skew_score(skew, count) ** 2 + _kurtosis_score(kurtosis, count) ** 2
     # Both are χ² with two degrees of freedom, whose tail is exp(−x/2).
     values = (
-        omnibus, math.exp(-omnibus / 2), durbin_watson(residuals),
+        omnibus, math.exp(-omnibus / 2), durbin_watson(residuals, counts),
         jarque_bera, math.exp(-jarque_bera / 2), skew, kurtosis,
     )  # fmt: skip
     return dict(zip(NAMES, values, strict=True))

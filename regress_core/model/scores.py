@@ -1,7 +1,9 @@
 """Predictions set beside the truth, and the errors they add up to."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,15 +11,21 @@ from regress_core.arrays import Indices, Vector
 from regress_core.design.design import Design
 from regress_core.solvers.solver import Solution
 
+NO_SCORES = dict.fromkeys(("r2", "mae", "rmse"), math.nan)
+
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """On the scale that the model was fitted on: logarithms, for a log target."""
+    """On the scale that the model was fitted on: logarithms, for a log target.
+
+    `weights` include the `counts`, as a design's do.
+    """
 
     rows: Indices
     actual: Vector
     predicted: Vector
     weights: Vector | None
+    counts: Vector | None
 
     @property
     def residuals(self) -> Vector:
@@ -25,7 +33,24 @@ class Scored:
 
     @property
     def weighted_residuals(self) -> Vector:
-        return self.residuals if self.weights is None else self.residuals * np.sqrt(self.weights)
+        """Of one observation in each row, on a common scale."""
+        if self.weights is None:
+            return self.residuals
+        precision = self.weights if self.counts is None else self.weights / self.counts
+        return self.residuals * np.sqrt(precision)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        whole: list[Any] = [None if one[0] is None else np.concatenate(one) for one in columns]
+        return cls(*whole)
+
+    def at(self, places: Indices) -> "Scored":
+        picked: list[Any] = [None if one is None else one[places] for one in vars(self).values()]
+        return Scored(*picked)
+
+    def in_file_order(self) -> "Scored":
+        return self if (self.rows[1:] > self.rows[:-1]).all() else self.at(self.rows.argsort())
 
     def average(self, values: Vector) -> float:
         return float(np.average(values, weights=self.weights))
@@ -33,7 +58,7 @@ class Scored:
     def unlogged(self, smearing: float) -> "Scored":
         with np.errstate(over="ignore"):
             predicted = np.exp(self.predicted) * smearing
-        return Scored(self.rows, np.exp(self.actual), predicted, self.weights)
+        return replace(self, actual=np.exp(self.actual), predicted=predicted)
 
     def metrics(self) -> dict[str, float]:
         """As scikit-learn's, but R² has no value where the target does not vary."""
@@ -47,6 +72,30 @@ class Scored:
             "mae": self.average(np.abs(residuals)),
             "rmse": math.sqrt(error),
         }
+
+
+class Metrics(dict[str, Any]):
+    """A dictionary whose "cv" entry is computed when first read, since it refits the model."""
+
+    def __init__(self, train: Any, test: Any, cross_validate: Callable[[], Any]) -> None:
+        super().__init__(train=train, test=test, cv=None)
+        self._cross_validate = cross_validate
+
+    def __getitem__(self, part: str) -> Any:
+        return self._cross_validate() if part == "cv" else super().__getitem__(part)
+
+    def __iter__(self) -> Iterator[str]:
+        """With this defined, dict() and ** also read through __getitem__."""
+        return super().__iter__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
+    __eq__, __ne__ = Mapping.__eq__, object.__ne__
 
 
 def evenly(rows: Indices, most: int | None) -> Indices:
@@ -65,4 +114,5 @@ def score(design: Design, solution: Solution, rows: Indices) -> Scored:
         everywhere[ordered] = solution.model.predict(design.cells, ordered)
         predicted = everywhere[rows]
     weights = None if design.weights is None else design.weights[rows]
-    return Scored(rows, design.target[rows], predicted, weights)
+    counts = None if design.counts is None else design.counts[rows]
+    return Scored(rows, design.target[rows], predicted, weights, counts)

@@ -16,11 +16,13 @@ from regress_core.work import checkpoint
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """`errors` has a row for each fold: its held-out mean squared error at each of `values`."""
+    """`errors` has a row for each fold: its held-out mean squared error at each of `values`.
+    They are `estimated` where only a sample of the rows was scored."""
 
     values: Vector
     errors: Matrix
     larger_is_simpler: bool
+    estimated: bool
 
     @cached_property
     def mean(self) -> Vector:
@@ -45,6 +47,12 @@ class Validation:
         good = self.values[self.mean <= error]
         return float(good.max() if self.larger_is_simpler else good.min())
 
+    def near(self, value: float) -> float:
+        """The mean error at any value, read off the curve; NaN beyond its ends."""
+        order = self.values.argsort()
+        place, places = np.log(max(value, 1e-300)), np.log(self.values[order])
+        return float(np.interp(place, places, self.mean[order], left=np.nan, right=np.nan))
+
     def to_dict(self) -> dict[str, Any]:
         return {"mean": self.mean, "se": self.se, "best": self.best, "one_se": self.one_se}
 
@@ -64,7 +72,8 @@ def validate(design: Design, settings: Settings, values: Vector | None = None) -
         values = knob.grid(design.problem, settings) if values is None else values
         errors.append(_fold_errors(knob, fold, values, settings))
     assert values is not None
-    return Validation(values, np.array(errors), larger_is_simpler=not knob.whole)
+    estimated = bool(knob.sampled and knob.sampled(design))
+    return Validation(values, np.array(errors), not knob.whole, estimated)
 
 
 def _fold_errors(knob: Knob, fold: Design, values: Vector, settings: Settings) -> Vector:

@@ -1,4 +1,4 @@
-"""A triangular factor of the design, and which of its terms merely repeat earlier ones."""
+"""A triangular factor of the design, and which of its terms merely repeat others."""
 
 from dataclasses import dataclass, field
 
@@ -7,6 +7,7 @@ import numpy as np
 from regress_core.arrays import Indices, Mask, Matrix, Vector
 from regress_core.design.blueprint import FactorValues, chunks, spread_sample
 from regress_core.design.design import Design
+from regress_core.design.terms import by_precedence
 
 # Cross-products lose as many digits as the largest variance inflation has.
 MAX_INFLATION_FROM_MOMENTS = 1e5
@@ -21,7 +22,8 @@ SPREAD_NOISE, OFFSET_NOISE = 1e-12, 4e-15
 class Factor:
     """For the `kept` lines of (1, terms): (XᵀX)⁻¹ = root rootᵀ, and coef = root · rotated.
 
-    `repeats` maps each other line to the earlier lines that it is made of.
+    `repeats` maps each other line to the lines that it is made of, and `recipes` to its weights
+    on the kept lines.
     """
 
     kept: Indices
@@ -30,6 +32,7 @@ class Factor:
     lengths: Vector
     rss: float | None = None
     repeats: dict[int, list[int]] = field(default_factory=dict)
+    recipes: dict[int, Vector] = field(default_factory=dict)
 
     @property
     def inflation(self) -> Vector:
@@ -60,29 +63,47 @@ def _from_moments(design: Design, lines: Indices, repeats: dict[int, list[int]])
 
 
 def _from_rows(design: Design, lines: Indices, repeats: dict[int, list[int]]) -> Factor:
-    from scipy.linalg import qr_delete, solve_triangular
+    from scipy.linalg import solve_triangular
 
+    claims = np.array([-1, *by_precedence(design.blueprint.terms)]) + 1
+    lines = claims[np.isin(claims, lines)]
     upper = _triangle(design, np.append(lines, -1))
     lengths = np.sqrt(np.einsum("ij,ij->j", upper, upper))[:-1]
     noise = (SPREAD_NOISE + OFFSET_NOISE * _offset_ratios(design)[lines]) * lengths
-    kept, at = list(range(len(lines))), 0
+    kept, parts = _independent(upper, lengths, noise)
+    kept.sort(key=lines.__getitem__)
+    if (order := [*kept, *parts]) != list(range(len(lines))):
+        upper = np.asarray(np.linalg.qr(upper[:, [*order, -1]], mode="r"))
+    rank = len(kept)
+    root = solve_triangular(upper[:rank, :rank], np.eye(rank), check_finite=False)
+    recipes = {}
+    for (place, made_of), weights in zip(parts.items(), upper[:rank, rank:-1].T, strict=True):
+        repeats[int(lines[place])] = sorted(lines[made_of].tolist())
+        recipes[int(lines[place])] = root @ weights * np.isin(kept, made_of)
+    rss = float(upper[rank:, -1] @ upper[rank:, -1])
+    return Factor(lines[kept], root, upper[:rank, -1], lengths[kept], rss, repeats, recipes)
+
+
+def _independent(
+    upper: Matrix, lengths: Vector, noise: Vector
+) -> tuple[list[int], dict[int, list[int]]]:
+    """The columns that add something to those before them, and what each other is made of."""
+    from scipy.linalg import qr_delete, solve_triangular
+
+    kept, parts, at = list(range(len(lengths))), {}, 0
     while at < min(len(kept), len(upper)):
-        pivot, line = abs(upper[at, at]), kept[at]
-        if pivot <= SUSPICIOUS * lengths[line]:
+        pivot, place = abs(upper[at, at]), kept[at]
+        if pivot <= SUSPICIOUS * lengths[place]:
             earlier = np.array(kept[:at], dtype=np.intp)
             recipe = np.abs(solve_triangular(upper[:at, :at], upper[:at, at], check_finite=False))
-            if pivot <= noise[line] + recipe @ noise[earlier]:
-                parts = earlier[recipe * lengths[earlier] > 1e-6 * lengths[line]]
-                repeats[int(lines[line])] = lines[parts].tolist()
+            if pivot <= noise[place] + recipe @ noise[earlier]:
+                parts[place] = earlier[recipe * lengths[earlier] > 1e-6 * lengths[place]].tolist()
                 del kept[at]
                 _, upper = qr_delete(np.eye(len(upper)), upper, at, which="col", check_finite=False)
                 continue
         at += 1
     # Past the last row nothing new can be learnt, so the remaining terms have no estimate.
-    repeats.update({int(lines[line]): [] for line in kept[at:]})
-    root = solve_triangular(upper[:at, :at], np.eye(at), check_finite=False)
-    rss = float(upper[at:, -1] @ upper[at:, -1])
-    return Factor(lines[kept[:at]], root, upper[:at, -1], lengths[kept[:at]], rss, repeats)
+    return kept[:at], parts | {place: [] for place in kept[at:]}
 
 
 def _triangle(design: Design, lines: Indices) -> Matrix:

@@ -96,7 +96,9 @@ def solve(design: Design, settings: Settings) -> Solution:
         coef = _iterated(problem, settings, l1, l2, tol)
     breach = float(violation(problem, coef[None], l1, l2)[0])
     if breach <= (tol or OPTIMAL):
-        return linear_solution(design, coef)
+        entry = np.abs(problem.xy).max(initial=0.0) / problem.weight / (settings.mix or np.inf)
+        emptied = (Note("fit.all_zero", lam=entry),) if entry and not coef.any() else ()
+        return linear_solution(design, coef, notes=emptied)
     note = Note("fit.not_optimal", breach=breach)
     return linear_solution(design, coef, status="not_converged", notes=(note,))
 

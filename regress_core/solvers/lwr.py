@@ -11,6 +11,7 @@ from regress_core.design.blueprint import Blueprint, Rows, row_count
 from regress_core.design.cells import Cells
 from regress_core.design.design import Design
 from regress_core.design.problem import Problem
+from regress_core.design.split import Fold
 from regress_core.lazy import cached_property
 from regress_core.notes import InputError
 from regress_core.solvers.settings import Settings
@@ -18,7 +19,8 @@ from regress_core.solvers.solver import Knob, Solution, Solver, no_coefficients
 from regress_core.work import checkpoint
 
 # Work is counted in multiplications: a query costs about rows × terms².
-SCORING_WORK, TUNING_WORK, MAX_WORK = 4e9, 2e7, 4e11
+SCORING_WORK, MAX_WORK = 4e9, 4e11
+VERSION_1_FOLD_WORK = 2e7
 FEWEST_SCORED_ROWS = 50
 BLOCK = 1 << 19
 
@@ -174,17 +176,27 @@ def grid(problem: Problem, settings: Settings) -> Vector:
     return np.geomspace(6 * spread, narrowest * spread, 12)
 
 
+def sampled(design: Design) -> bool:
+    """Whether a design, or the one that a fold was cut from, is too large to score every row."""
+    rows = len(design.train) + (len(design.test) if isinstance(design.split, Fold) else 0)
+    affordable = SCORING_WORK / _work(len(design.blueprint.terms) + 2, rows)
+    return design.preparation.version == 1 or rows > max(affordable, FEWEST_SCORED_ROWS)
+
+
 def errors(fold: Design, bandwidths: Vector) -> Vector:
     """On a large table, from evenly spaced training and held-out rows."""
     lines, train, held = len(fold.blueprint.terms) + 2, fold.train, fold.test
-    train = train[:: math.ceil(len(train) / _quick_rows(lines))]
-    affordable = max(int(TUNING_WORK / _work(lines, len(train))), 4)
-    held = held[:: math.ceil(len(held) / affordable)]
+    if sampled(fold):
+        share = len(held) / (len(train) + len(held))
+        budget = VERSION_1_FOLD_WORK if fold.preparation.version == 1 else share * SCORING_WORK
+        train = train[:: math.ceil(len(train) / _quick_rows(lines))]
+        affordable = max(int(budget / _work(lines, len(train))), 4)
+        held = held[:: math.ceil(len(held) / affordable)]
     model = _local(fold, train, 1.0)
     queries = model.located(fold.cells, held)
     misses = [fold.target[held] - model.with_bandwidth(one).at(queries) for one in bandwidths]
-    weights = None if fold.weights is None else fold.weights[held]
-    return np.average(np.square(misses), axis=1, weights=weights)
+    weights = fold.for_testing.weights
+    return np.average(np.square(misses), axis=1, weights=None if weights is None else weights[held])
 
 
-LWR = Solver(solve, ("bandwidth", "folds"), Knob("bandwidth", grid, errors=errors))
+LWR = Solver(solve, ("bandwidth", "folds"), Knob("bandwidth", grid, errors=errors, sampled=sampled))

@@ -24,6 +24,7 @@ ALWAYS_EXACT_CELLS = 10_000
 PLAIN_STEP_INFLATION = 30
 NEARLY_REDUNDANT_INFLATION = 1e11
 MAX_REFINEMENTS = 8
+NAMED_TERMS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class LeastSquares:
 
     `kept` places them among the design's terms. With the intercept first, (XᵀX)⁻¹ = root rootᵀ,
     and `expansion` carries anything linear in the coefficients back to the user's terms.
+    `aliases` maps the place of each redundant term to its weights on the estimated ones.
     """
 
     working: Design
@@ -40,6 +42,7 @@ class LeastSquares:
     root: Matrix
     rss: float
     expansion: Expansion
+    aliases: dict[int, Vector]
 
 
 def solve(design: Design, settings: Settings, last_digits: bool = True) -> Solution:
@@ -73,7 +76,8 @@ def solve(design: Design, settings: Settings, last_digits: bool = True) -> Solut
     scaled[places] = raw[places] * np.append(1.0, design.problem.scale)[factor.kept]
     if intercept:
         scaled[0] = raw[0] if design.preparation.scale == "none" else _at_centre(design, raw)
-    details = LeastSquares(working, kept, shown[0], factor.root, rss, expansion)
+    aliases = {line - 1: recipe for line, recipe in factor.recipes.items()}
+    details = LeastSquares(working, kept, shown[0], factor.root, rss, expansion, aliases)
     return Solution(model, raw, scaled, notes=_notes(design, factor), least_squares=details)
 
 
@@ -150,13 +154,18 @@ def _exact_pass(design: Design, coef: Pair) -> tuple[Vector, float]:
 
 def _notes(design: Design, factor: Factor) -> tuple[Note, ...]:
     names, notes = ["", *design.blueprint.names], []
+    terms = design.blueprint.terms
     for line, parts in sorted(factor.repeats.items()):
-        others = [names[part] for part in parts if part]
+        made_of = [terms[part - 1] for part in parts if part]
+        # Hundreds of one category's levels say less than its name.
+        own, many = terms[line - 1].effect, len(made_of) > NAMED_TERMS
+        named = (t.effect_name if many and t.effect != own else t.name for t in made_of)
+        others = list(dict.fromkeys(named))
         code = "fit.redundant" if others else "fit.constant_term"
         notes.append(Note(code, term=names[line], others=others))
     if len(close := factor.kept[factor.inflation > NEARLY_REDUNDANT_INFLATION]):
         notes.append(Note("fit.nearly_redundant", terms=[names[line] for line in close if line]))
-    if len(factor.kept) == design.moments.count:
+    if len(factor.kept) == design.observations:
         notes.append(Note("fit.saturated"))
     return tuple(notes)
 

@@ -26,6 +26,10 @@ class Model(Protocol):
     @property
     def blueprint(self) -> Blueprint: ...
 
+    @property
+    def level(self) -> float:
+        """A typical prediction."""
+
     def predict(self, cells: Cells, rows: Rows) -> Vector: ...
 
 
@@ -70,7 +74,8 @@ class Knob:
     """The setting that cross-validation tunes. `grid` runs from the simplest model up.
 
     A linear solver gives `trace`, its scaled coefficients at each value; any other gives `errors`,
-    its mean squared error on a fold's held-out rows at each value.
+    its mean squared error on a fold's held-out rows at each value. `sampled` tells whether those
+    errors are only estimates, from some of a design's rows.
     """
 
     name: str
@@ -78,6 +83,7 @@ class Knob:
     trace: Trace | None = None
     errors: Callable[[Design, Vector], Vector] | None = None
     whole: bool = False
+    sampled: Callable[[Design], bool] | None = None
 
 
 @dataclass(frozen=True)

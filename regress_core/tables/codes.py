@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from regress_core.notes import Note
 from regress_core.tables.cells import SAMPLE, Floats
 from regress_core.tables.reading import Reading
 from regress_core.tables.spelling import spell
@@ -22,12 +23,15 @@ def likely_codes(arrays: dict[str, Any], reading: Reading) -> tuple[str, ...]:
     long = any(len(values) > ROWS_WORTH_THREADS for _, values in columns)
     looks = side_by_side(_codes, [values for _, values in columns], long)
     for (name, values), codes in zip(columns, looks, strict=True):
+        if codes and not reading.settle("keep_codes", False):
+            spelt = list(map(spell, codes))
+            reading.questions.append(Note("design.gap_codes", column=name, codes=spelt))
         for code in codes:
             found.setdefault(spell(code), {})[name] = int((values == code).sum())
     for text, counts in found.items():
         ordinary = any((values == float(text)).any() for n, values in columns if n not in counts)
-        code = "read.missing_code_in_some" if ordinary else "read.missing_code"
-        reading.note(code, value=text, columns=list(counts))
+        key = "read.missing_code_in_some" if ordinary else "read.missing_code"
+        reading.note(key, value=text, columns=list(counts))
     return tuple(found)
 
 

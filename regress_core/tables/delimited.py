@@ -19,7 +19,7 @@ from regress_core.tables.options import WHITESPACE
 from regress_core.tables.parser import Parser
 from regress_core.tables.pieces import Piece, cut
 from regress_core.tables.reading import Reading
-from regress_core.tables.shortcut import find_shortcut
+from regress_core.tables.shortcut import Shortcut, find_shortcut
 from regress_core.tables.spelling import is_comment, look_of
 
 _THOUSANDS = re.compile(r"\W?[1-9][0-9]{0,2},[0-9]{3}(\.[0-9]+)?")
@@ -48,7 +48,9 @@ def read_delimited(raw: memoryview, reading: Reading) -> Grid:
     pieces = cut(body, dialect, width)
     lines = sum(piece.lines for piece in pieces)
     limits.check_shape(lines, width)
-    shortcut = find_shortcut(body, rows, width, dialect.character, reading.given)
+    shortcut = Shortcut()
+    if not reading.keep_written:
+        shortcut = find_shortcut(body, rows, width, dialect.character, reading.given)
     parser = Parser(dialect, width, shortcut)
 
     def progress(share: float) -> None:

@@ -39,6 +39,8 @@ class ReadOptions(Options):
     """More markers of a missing value. A number matches however it is spelt."""
     na_codes: Annotated[dict[Name, Codes], Field(max_length=20_000)] = Field(default_factory=dict)
     """Numbers that mark a missing value in one column only."""
+    keep_codes: bool | None = None
+    """Whether numbers such as -999, which look like codes for a gap, are real values."""
     day_first: bool | None = None
     units_row: bool | None = None
     """Whether the row under the names holds units instead of data."""

@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from regress_core.notes import InputError
+from regress_core.tables.cells import Cells
 from regress_core.tables.codes import likely_codes
 from regress_core.tables.columns import convert, with_exact_names
 from regress_core.tables.datasets import read_labelled, read_parquet
 from regress_core.tables.date_numbers import note_date_numbers
 from regress_core.tables.delimited import read_delimited
 from regress_core.tables.frames import label, typed_frame
-from regress_core.tables.grid import Grid, data_of
+from regress_core.tables.grid import data_of
 from regress_core.tables.names import unique_names
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.outline import outlined
@@ -23,6 +24,7 @@ from regress_core.tables.source import format_of, load
 from regress_core.tables.subtotals import summary_rows
 from regress_core.tables.table import Table
 from regress_core.tables.workbook import read_workbook
+from regress_core.tables.written import as_written
 
 _GUESS_ALL = ReadOptions.model_construct()
 
@@ -32,14 +34,15 @@ def read_table(
     *,
     name: str | None = None,
     progress: Callable[[float], None] | None = None,
+    keep_written: bool = False,
     **options: Any,
 ) -> Table:
     """Read a local path, bytes or a file object, whose format is told from its content.
 
     `options` are those of ReadOptions. `name` is kept as the Table's name. `progress` is called
-    with fractions that rise to 1.
+    with fractions that rise to 1. `keep_written` fills the Table's `written`.
     """
-    reading = Reading(ReadOptions.of(**options), progress)
+    reading = Reading(ReadOptions.of(**options), progress, keep_written=keep_written)
     if isinstance(source, io.TextIOBase):  # Already decoded; it is loaded as UTF-8.
         reading.given = reading.given.replace(encoding="utf-8")
     try:
@@ -48,7 +51,7 @@ def read_table(
             raise InputError("read.empty")
         file_format = format_of(raw)
         if file_format in ("parquet", "stata", "spss"):
-            frame = _from_dataset(memoryview(raw), file_format, reading)
+            frame, written = _from_dataset(memoryview(raw), file_format, reading)
             arrays = dict(frame.items())
         else:
             if file_format == "text":
@@ -56,7 +59,11 @@ def read_table(
             else:
                 grid = read_workbook(bytes(raw), file_format, reading)
             del raw
-            frame, arrays = _from_grid(grid, reading)
+            columns, rows = data_of(grid, reading)
+            spelt = dict(columns) if keep_written else {}
+            frame, arrays = _from_cells(columns, rows, reading)
+            spelt = {name: cells.take(rows.isin(frame.index)) for name, cells in spelt.items()}
+            written = as_written(spelt, frame, file_format != "text") if keep_written else None
         codes = likely_codes(arrays, reading)
         note_date_numbers(arrays, reading)
     except MemoryError:
@@ -71,6 +78,8 @@ def read_table(
         missing_codes=codes,
         name=name,
         strays=reading.strays,
+        questions=tuple(reading.questions),
+        written=written,
     )
 
 
@@ -98,18 +107,26 @@ def _labelled(source: pd.DataFrame, reading: Reading | None = None) -> pd.DataFr
     return frame
 
 
-def _from_dataset(raw: memoryview, file_format: str, reading: Reading) -> pd.DataFrame:
+def _from_dataset(
+    raw: memoryview, file_format: str, reading: Reading
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     parquet = file_format == "parquet"
     frame = read_parquet(raw) if parquet else read_labelled(bytes(raw), file_format, reading)
     if frame.empty:
         raise InputError("read.no_rows")
-    return typed_frame(_labelled(frame, reading), reading, from_file=True)
+    frame, written = _labelled(frame, reading), None
+    if reading.keep_written:
+        # Whole numbers beside a gap have become floats.
+        exact = read_parquet(raw, integer_object_nulls=True) if parquet else frame
+        written = _labelled(exact).convert_dtypes(convert_string=False)
+    return typed_frame(frame, reading, from_file=True), written
 
 
-def _from_grid(grid: Grid, reading: Reading) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _from_cells(
+    columns: dict[str, Cells], rows: pd.Index, reading: Reading
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The frame, and its arrays, which are slow to get back out of a wide one."""
     reading.advance(0.5)
-    columns, rows = data_of(grid, reading)
     as_shown(columns, rows, reading)
     reading.given = with_exact_names(reading.given, list(columns))
     kinds, noted = reading.given.kinds, len(reading.notes)

@@ -18,6 +18,8 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
     strays: dict[str, dict[int, str]] = field(default_factory=dict)
+    questions: list[Note] = field(default_factory=list)
+    keep_written: bool = False
     reached: float = 0
 
     def settle(self, option: str, guess: Any) -> Any:

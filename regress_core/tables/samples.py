@@ -15,7 +15,7 @@ SAMPLES: dict[str, dict[str, Any]] = {
     "auto": {"target": "mpg", "categorical": ["origin"]},
     "diabetes": {"target": "progression"},
     "hitters": {"target": "Salary"},
-    "longley": {"target": "TOTEMP", "test_size": 0},
+    "longley": {"target": "TOTEMP"},
 }
 
 

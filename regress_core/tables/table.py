@@ -51,6 +51,8 @@ class Table:
     """Words among numbers or dates, which became gaps: by column, then by row number."""
     questions: tuple[Note, ...] = ()
     """Each names a `column` that could be read two ways. A fit that uses it is refused."""
+    written: pd.DataFrame | None = None
+    """The same cells as the file spells them, if reading was asked to keep them."""
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -87,7 +89,15 @@ class Table:
             missing_codes=tuple(n.values["value"] for n in notes if "missing_code" in n.code),
             strays=_entries(self.strays, names),
             questions=tuple(_narrowed(self.questions, names)),
+            written=None,
         )
+
+    def answered(self, answers: ReadOptions) -> "Table":
+        """With its questions about gap codes answered, where the file is not at hand to reread."""
+        frame, codes = self.frame, answers.na_codes
+        for name in codes.keys() & self.kinds.keys():
+            frame = frame.assign(**{name: frame[name].mask(frame[name].isin(codes[name]))})
+        return replace(self, frame=frame, questions=() if answers.keep_codes else self.questions)
 
     def to_dict(self) -> dict[str, Any]:
         missing = self.frame.isna().sum()

@@ -13,7 +13,8 @@ AT_REST = """() => document.querySelector('[data-test-script-state=notRunning]')
         .every(host => host.querySelector('.rl-panel[data-answers]'))
     && !document.querySelector('[data-testid=stSkeleton]')
     && !document.querySelector('.rl-stage:not([hidden]) > .rl-plot:empty')
-    && !document.querySelector('.rl-panel[aria-busy], [data-painted], [data-stale=true]')"""
+    && !document.querySelector('.rl-panel[aria-busy], [data-unfinished]')
+    && !document.querySelector('[data-painted], [data-stale=true]')"""
 
 
 class Visitor:

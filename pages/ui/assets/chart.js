@@ -175,8 +175,11 @@ export class ChartView {
     this.plot.on("plotly_afterplot", () => this.setPainted(this.painted));
     this.plot.on("plotly_doubleclick", () => this.unzoom());
     this.plot.on("plotly_selected", (selection) => {
-      const rows = (selection?.points ?? []).map((point) => point.data.customdata?.[point.pointIndex]);
-      if (rows.some(Number.isInteger)) this.onSelect(rows.filter(Number.isInteger));
+      // Not every row is drawn, so Python is sent the outline and finds the rows inside it.
+      const { range, lassoPoints } = selection ?? {};
+      const corners = (ends, order) => order.map((end) => ends[end]);
+      if (range) this.onSelect({ x: corners(range.x, [0, 1, 1, 0]), y: corners(range.y, [0, 0, 1, 1]) });
+      else if (lassoPoints) this.onSelect({ x: lassoPoints.x, y: lassoPoints.y });
     });
   }
 

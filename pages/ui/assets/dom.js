@@ -22,7 +22,7 @@ export function reconcile(parent, views, items, keyOf, create, update) {
     views.delete(key);
   }
   keys.forEach((key, index) => {
-    if (!views.has(key)) views.set(key, create());
+    if (!views.has(key)) views.set(key, create(items[index]));
     const { root } = views.get(key);
     if (parent.children[index] !== root) parent.insertBefore(root, parent.children[index] ?? null);
   });

@@ -8,6 +8,8 @@ import { element, reconcile, unpack } from "./dom.js";
 
 // An answer this late is superseded by the next move, if there is one.
 const PATIENCE_MS = 300;
+// Figures that take long are asked for once the sliders have been left alone for this long.
+const FINISH_MS = 350;
 const panels = new WeakMap();
 const parse = (data) => JSON.parse(new TextDecoder().decode(data), unpack);
 // A message opens with its size and the request that it answers, which tell it from any other.
@@ -48,10 +50,18 @@ class Panel {
 
   // One request is in flight at a time, and only the newest values wait behind it.
   ask(request) {
+    clearTimeout(this.finishing);
     const values = { ...this.waiting?.values, ...request.values };
     this.waiting = { ...this.waiting, ...request, values };
     for (const view of this.views.charts.values()) view.holdStill();
     if (!this.inFlight || this.inFlight.late) this.flush();
+  }
+
+  // The charts are already right, so they are not dimmed meanwhile, and any move overtakes this.
+  finish() {
+    const request = { finish: true, done: true, sequence: ++this.sequence };
+    this.inFlight = { sequence: request.sequence, late: true };
+    this.setStateValue("request", request);
   }
 
   flush() {
@@ -99,6 +109,9 @@ class Panel {
     if (!this.inFlight) this.flush();
     this.draw(message);
     this.root.dataset.answers = message.answers;
+    this.root.toggleAttribute("data-unfinished", message.unfinished);
+    clearTimeout(this.finishing);
+    if (message.unfinished && !this.inFlight) this.finishing = setTimeout(() => this.finish(), FINISH_MS);
   }
 
   draw(message) {
@@ -127,9 +140,9 @@ class Panel {
     }
     this.look = { ...this.look, zoom: message.zoom };
     this.player.update(part(message.playback));
-    const onSelect = (rows) => this.ask({ selected: rows, done: true });
+    const onSelect = (chart, outline) => this.ask({ selected: { chart, ...outline }, done: true });
     reconcile(areas.charts, views.charts, message.charts, (chart) => chart.name,
-      () => new ChartView(this.Plotly, onSelect),
+      (chart) => new ChartView(this.Plotly, (outline) => onSelect(chart.name, outline)),
       (view, chart) => {
         view.frame = this.player.frame;
         view.update(chart, part(chart.base), chart.moving.map(part), this.look, this.player.playing);
@@ -141,6 +154,7 @@ class Panel {
   }
 
   dispose() {
+    clearTimeout(this.finishing);
     clearTimeout(this.timer);
     this.player.pause();
     for (const view of this.views.charts.values()) view.dispose();

@@ -23,7 +23,7 @@ def _fitted(moment: Moment) -> tuple[Fit, History, Scene]:
     assert fit.solution.history
     side = [
         *readouts.notes(fit, moment.settled),
-        *readouts.metrics(fit, moment.settled),
+        *readouts.metrics(fit, moment),
         _valley(moment),
     ]
     return fit, fit.solution.history, Scene((), sliders.solver_sliders(moment, fit), side)

@@ -20,6 +20,7 @@ from regress_core.figures.chart import Chart
 from regress_core.figures.coefficients import coefficient_chart
 from regress_core.model import wording
 from regress_core.model.fit import Fit
+from regress_core.model.sentences import sentences
 from regress_core.solvers.registry import solver_named
 from regress_core.text import number, say
 
@@ -41,8 +42,8 @@ def fit_scene(moment: Moment) -> Scene:
     elif len(charts) < 2:
         charts.append(residuals.actual_chart(preview))
     side = [
-        *readouts.metrics(fit, moment.settled),
-        *readouts.cautions(fit, moment.settled),
+        *readouts.metrics(fit, moment),
+        *readouts.cautions(fit, moment),
         *readouts.notes(fit, moment.settled),
     ]
     return Scene(
@@ -90,12 +91,12 @@ def tests_scene(fit: Fit) -> Scene:
 
 
 def meaning_scene(fit: Fit) -> Scene:
-    sentences = list(wording.sentences(fit).items())
+    said = list(sentences(fit).items())
     blocks = [text(wording.equation(fit, most=len(fit.terms)), "equation")]
-    if sentences:
-        readings = limited_table([statistic("term"), say("model.reading")], sentences, "")
+    if said:
+        readings = limited_table([statistic("term"), say("model.reading")], said, "")
         blocks += [readings[0] | {"wordy": True}, *readings[1:], text(say("model.not_causes"))]
-    notes = [text(note) for note in (*fit.design.table.notes, *fit.notes)]
+    notes = [text(note) for note in fit.notes]
     return Scene(above=[*blocks, *readouts.rows_used(fit), *notes])
 
 

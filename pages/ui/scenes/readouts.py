@@ -1,16 +1,19 @@
 """The numbers and sentences that stand beside a fit's charts."""
 
+import math
+
 import numpy as np
 
-from pages.ui.scenes.scene import Block, Tone, statistic, statistics_table, table, text
+from pages.ui.scenes.scene import Block, Moment, Tone, statistic, statistics_table, table, text
 from regress_core.analysis.cautions import cautions_about
 from regress_core.analysis.preview import quick_metrics
 from regress_core.figures.coefficients import largest
 from regress_core.figures.palette import term_styles
 from regress_core.model import wording
 from regress_core.model.fit import Fit
+from regress_core.model.scores import NO_SCORES
 from regress_core.notes import Note
-from regress_core.text import say
+from regress_core.text import number, say
 
 NAMED_SURVIVORS, SHOWN_NOTES = 24, 4
 REDUNDANT = ("fit.redundant", "fit.constant_term")
@@ -19,20 +22,27 @@ CALM = (
     "fit.tuned",
     "fit.log_target",
     "fit.uncentred_r2",
+    "fit.centred_r2",
     "fit.scored_on_sample",
 )
 
 
-def metrics(fit: Fit, settled: bool) -> list[Block]:
+def metrics(fit: Fit, moment: Moment) -> list[Block]:
     if fit.status == "diverged":
         return []
-    parts = {name: part for name, part in quick_metrics(fit, settled).items() if part}
-    columns = ["", *(say(f"term.part.{name}") for name in parts)]
-    rows = [
-        (statistic(name), *(part[name] for part in parts.values()))
-        for name in ("r2", "mae", "rmse")
-    ]
-    return [table(columns, rows)]
+    parts, complete = quick_metrics(fit, moment.settled, moment.patient)
+    most = fit.solution.affordable_rows
+    sampled = bool(most and most < len(fit.design.train))
+
+    def cell(part: str, name: str) -> str:
+        value, waiting = parts[part][name], part == "cv" and not complete
+        if math.isnan(value):
+            return "…" if waiting or not moment.settled else number(value)
+        return f"≈ {number(value, 3)}" if waiting or sampled else number(value)
+
+    columns = ["", *((say(f"term.part.{name}"), say(f"term.part_help.{name}")) for name in parts)]
+    rows = [(statistic(name), *(cell(part, name) for part in parts)) for name in NO_SCORES]
+    return [table(columns, rows) | {"unfinished": moment.settled and not complete}]
 
 
 def notes(fit: Fit, settled: bool) -> list[Block]:
@@ -53,13 +63,13 @@ def notes(fit: Fit, settled: bool) -> list[Block]:
     return blocks
 
 
-def cautions(fit: Fit, settled: bool) -> list[Block]:
-    found = cautions_about(fit.offered, quick_metrics(fit, settled))
+def cautions(fit: Fit, moment: Moment) -> list[Block]:
+    found = cautions_about(fit.offered, quick_metrics(fit, moment.settled, moment.patient).parts)
     return [text(note, "warning") for note in found]
 
 
 def rows_used(fit: Fit) -> list[Block]:
-    blocks = [text(say("fit.summary.rows", **fit.rows))]
+    blocks = [text(wording.rows_used(fit.design))]
     if references := wording.reference_levels(fit.design):
         levels = [f"{name} = {level}" for name, level in references.items()]
         blocks.append(text(say("fit.summary.references", levels=levels)))

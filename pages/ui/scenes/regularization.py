@@ -26,7 +26,7 @@ LISTED_KNOTS = 30
 
 def _scene(moment: Moment, charts: Callable[[Fit], list[Chart]], **more: Any) -> Scene:
     fit = moment.workspace.fit(moment.spec)
-    side = readouts.metrics(fit, moment.settled)
+    side = readouts.metrics(fit, moment)
     if not fit.solution.affordable_rows:
         side += readouts.survivors(fit)
     if fit.lam is not None:

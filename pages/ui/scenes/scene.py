@@ -57,12 +57,14 @@ class Scene:
 
 @dataclass(frozen=True)
 class Moment:
-    """What a scene is built from. `settled` is false while a slider is still held."""
+    """What a scene is built from. `settled` is false while a slider is still held. `patient`
+    is true once the charts have been drawn, and figures that take long are wanted too."""
 
     analysis: Analysis
     spec: Spec
     workspace_of: Callable[[Spec], Workspace]
     settled: bool = True
+    patient: bool = False
 
     @property
     def workspace(self) -> Workspace:

@@ -38,12 +38,16 @@ def descent(listing: Listing, fit: Fit) -> list[list[str]]:
 
 
 def _rows(fit: Fit) -> list[str]:
-    lines = ["A, b = Z.loc[train].to_numpy(), y.loc[train].to_numpy()"]
+    lines, rows, weights = [], "train", "w.loc[train]"
+    if fit.spec.counts:
+        rows, weights = "once", f"{'w.loc[once] * ' * bool(fit.spec.weights)}counts.loc[once]"
+        lines += [*comment("descent.counts"), "once = train.unique()"]
+    lines.append(f"A, b = Z.loc[{rows}].to_numpy(), y.loc[{rows}].to_numpy()")
     if fit.spec.intercept:
         lines += [*comment("descent.ones"), "A = np.column_stack([np.ones(len(b)), A])"]
     if fit.design.weights is not None:
         lines += comment("descent.weights")
-        lines.append("root = np.sqrt(w.loc[train] / w.loc[train].mean()).to_numpy()")
+        lines += [f"root = np.sqrt(({weights}).to_numpy())", "root /= np.sqrt(np.mean(root**2))"]
         lines.append("A, b = A * root[:, None], b * root")
     return lines
 

@@ -42,7 +42,7 @@ def _rank(fit: Fit) -> int:
 
 
 def _mean_alone(fit: Fit) -> Paragraphs:
-    weights = "" if fit.design.weights is None else ", weights=w.loc[train]"
+    weights = "" if not fit.spec.weights else ", weights=w.loc[train]"
     lines = [*comment("fit.mean"), "slopes = pd.Series(0.0, Z.columns)"]
     return [
         [*lines, f"intercept = np.average(y.loc[train]{weights})"] if fit.spec.intercept else lines
@@ -54,7 +54,7 @@ def _penalised(listing: Listing, fit: Fit) -> Paragraphs:
         return _mean_alone(fit)
     spec, weighted, terms = (
         fit.spec,
-        fit.design.weights is not None,
+        bool(fit.spec.weights),
         len(fit.design.blueprint.terms),
     )
     notes = comment(f"fit.{spec.solver}")
@@ -91,7 +91,7 @@ def _components(listing: Listing, fit: Fit) -> Paragraphs:
     lines = comment(f"fit.{fit.spec.solver}")
     if rank < fit.settings["components"]:
         lines += [*comment("fit.fewer_components"), f"components = {rank}"]
-    if not fit.spec.intercept or fit.design.weights is not None:
+    if not fit.spec.intercept or fit.spec.weights:
         return [lines + comment("fit.components_in_numpy"), *_components_in_numpy(fit)]
     if fit.spec.solver == "pls":
         listing.sklearn("cross_decomposition", "PLSRegression")
@@ -112,7 +112,7 @@ def _components(listing: Listing, fit: Fit) -> Paragraphs:
 
 def _components_in_numpy(fit: Fit) -> Paragraphs:
     rows = ["A, b = Z.loc[train].to_numpy(), y.loc[train].to_numpy()"]
-    if fit.design.weights is not None:
+    if fit.spec.weights:
         rows.append("shares = (w.loc[train] / w.loc[train].sum()).to_numpy()")
         if fit.spec.intercept:
             rows += ["means, level = shares @ A, shares @ b", "A, b = A - means, b - level"]
@@ -131,7 +131,7 @@ def _components_in_numpy(fit: Fit) -> Paragraphs:
 
 
 def _local(listing: Listing, fit: Fit) -> Paragraphs:
-    weighted = fit.design.weights is not None
+    weighted = bool(fit.spec.weights)
     weights = ", weights=w.loc[train]" if weighted else ""
     body = [
         *comment("fit.lwr"),

@@ -11,14 +11,13 @@ from regress_core.export.script.listing import (
     keywords,
 )
 from regress_core.model.fit import Fit
-from regress_core.model.inference import FULL_LEVERAGE
 
 # Past this condition number statsmodels loses digits that show, and then whole terms.
 ILL_CONDITIONED = 1e11
 
 
 def least_squares(listing: Listing, fit: Fit) -> list[list[str]]:
-    intercept, weighted = fit.spec.intercept, fit.design.weights is not None
+    intercept, weighted = fit.spec.intercept, bool(fit.spec.weights)
     estimated = ~np.isnan(fit.solution.coef)
     redundant = [term for term, known in zip(fit.terms, estimated, strict=True) if not known]
     raw_is_sound, scaled_is_sound = _soundness(fit)
@@ -40,7 +39,7 @@ def least_squares(listing: Listing, fit: Fit) -> list[list[str]]:
         summary = [*comment("fit.summary"), "result = least_squares(X)"]
     else:
         summary = [*comment("fit.summary_scaled"), "result = model"]
-    if fit.spec.cov == "hc3" and _has_full_leverage(fit):
+    if fit.ols and fit.ols.robust and fit.ols.lone_rows:
         summary = comment("fit.full_leverage") + summary
     return [
         redundant and [*comment("fit.redundant"), *assigned("redundant", redundant)],
@@ -60,9 +59,3 @@ def _soundness(fit: Fit) -> tuple[bool, bool]:
     raw = np.linalg.cond(fitted.expansion.times(fitted.root))
     scaled = raw if design.preparation.scale == "none" else fit.ols.condition_number
     return bool(raw < ILL_CONDITIONED), bool(scaled < ILL_CONDITIONED)
-
-
-def _has_full_leverage(fit: Fit) -> bool:
-    assert fit.ols
-    pieces = fit.ols.whitened(fit.design.in_table_order(fit.design.train))
-    return any(((terms**2).sum(axis=0) > FULL_LEVERAGE).any() for _, terms, _ in pieces)

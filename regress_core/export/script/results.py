@@ -49,7 +49,7 @@ def _parts(fit: Fit) -> list[str]:
 def _smearing(fit: Fit) -> list[str]:
     if not fit.design.preparation.log_target:
         return []
-    weights = "" if fit.design.weights is None else ", weights=w.loc[rows]"
+    weights = "" if not fit.spec.weights else ", weights=w.loc[rows]"
     return [
         *comment("results.smearing"),
         'rows = parts["train"]',
@@ -62,7 +62,7 @@ def _scores(fit: Fit) -> list[list[str]]:
     if fit.design.preparation.log_target:
         pair = "actual.loc[rows], np.exp(predict(rows)) * smearing"
     given = "truth, predicted"
-    given += "" if fit.design.weights is None else ", sample_weight=w.loc[rows]"
+    given += "" if not fit.spec.weights else ", sample_weight=w.loc[rows]"
     metrics = [
         f'"r2": r2_score({given}),',
         f'"mae": mean_absolute_error({given}),',

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from regress_core.design.cells import GAP_LEVEL, as_category, level_label
-from regress_core.design.edits import bounds_of, by_whole_days, lineage
+from regress_core.design.edits import bounds_of, by_whole_days
 from regress_core.design.names import column_named
 from regress_core.design.preparation import Derived, RowFilter
+from regress_core.design.questions import columns_read
 from regress_core.export.script.listing import Listing, assigned, column, comment, literal
 from regress_core.model.fit import Fit
 from regress_core.tables.table import Table
@@ -24,22 +25,22 @@ def source_columns(fit: Fit) -> list[str]:
 
 
 def _needed(fit: Fit) -> set[str]:
-    choices, kinds = fit.design.preparation, fit.design.table.kinds
-    names = [*_roles(fit), *fit.features, *_required(fit)]
-    names += [column_named(rule.column, kinds) for rule in choices.filters]
-    return lineage(names, choices.derived)
-
-
-def _roles(fit: Fit) -> list[str]:
-    return [fit.target, *filter(None, [fit.design.preparation.weights])]
+    design = fit.design
+    return columns_read(design.table, design.preparation, [*fit.features, *_required(fit)])
 
 
 def _required(fit: Fit) -> list[str]:
     """Columns whose gaps cost a row, even if selection then dropped the column."""
-    design, names = fit.design, _roles(fit)
-    if design.preparation.missing == "drop":
-        names += [*design.features, *(n for pair in design.preparation.interactions for n in pair)]
-    return [name for name in dict.fromkeys(names) if name in design.cells.gappy]
+    choices, cells = fit.design.preparation, fit.design.cells
+    required = [name for name in choices.roles if name in cells.gappy]
+    for name in (*fit.design.features, *(name for pair in choices.interactions for name in pair)):
+        if name in cells.categories:
+            required += [name] * bool(
+                choices.drops_category_gaps and cells.categories[name].gaps.any()
+            )
+        else:
+            required += [name] * (choices.missing == "drop" and name in cells.gappy)
+    return list(dict.fromkeys(required))
 
 
 def as_days(dates: str) -> str:
@@ -122,9 +123,9 @@ def _complete(fit: Fit) -> list[list[str]]:
     if required := _required(fit):
         dropping = [*assigned("required", required), "data = data.dropna(subset=required)"]
         paragraphs.append([*comment("rows.gaps"), *dropping])
-    if design.preparation.weights and design.weights is not None and (design.weights <= 0).any():
-        positive = f"data = data[{column(design.preparation.weights)} > 0]"
-        paragraphs.append([*comment("rows.weightless"), positive])
+    for name in design.preparation.roles[1:]:
+        if (design.cells.numbers[name] <= 0).any():
+            paragraphs.append([*comment("rows.weightless"), f"data = data[{column(name)} > 0]"])
     return paragraphs
 
 
@@ -141,5 +142,12 @@ def _split(listing: Listing, fit: Fit) -> list[list[str]]:
         *assigned("excluded", choices.exclude),
         "train, test = train[~train.isin(excluded)], test[~test.isin(excluded)]",
     ]
-    counts = ['print({"train": len(train), "test": len(test)})']
-    return [lines, excluding, counts] if choices.exclude else [lines + counts]
+    sizes = ['print({"train": len(train), "test": len(test)})']
+    paragraphs = [lines, excluding, sizes] if choices.exclude else [lines + sizes]
+    if choices.counts:
+        paragraphs.append([
+            *comment("split.counts"),
+            f"counts = {column(choices.counts)}.astype(int)",
+            "train, test = train.repeat(counts.loc[train]), test.repeat(counts.loc[test])",
+        ])  # fmt: skip
+    return paragraphs

@@ -143,7 +143,7 @@ def _centre_and_spread(fit: Fit) -> list[str]:
     sample = fit.spec.scale == "zscore-sample"
     if fit.spec.scale == "minmax":
         return ["centre = X.loc[train].min()", "spread = X.loc[train].max() - centre"]
-    if fit.design.weights is None:
+    if not fit.spec.weights:
         centre = ["centre = X.loc[train].mean()"] if fit.spec.intercept else []
         return [*centre, f"spread = X.loc[train].std(ddof={int(sample)})"]
     correction = " * len(train) / (len(train) - 1)" if sample else ""

@@ -1,0 +1,36 @@
+"""Stop a fit that would use a column which could be read two ways."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from regress_core.arrays import Mask
+from regress_core.design.edits import lineage
+from regress_core.design.names import column_named
+from regress_core.design.preparation import Preparation
+from regress_core.notes import InputError
+from regress_core.tables.table import Table
+
+
+def columns_read(table: Table, choices: Preparation, features: Iterable[str]) -> set[str]:
+    """Every column that has a say in the fit, with those that they were derived from."""
+    filtered = [column_named(rule.column, table.kinds) for rule in choices.filters]
+    return lineage([*choices.roles, *features, *filtered], choices.derived)
+
+
+def ask_open_questions(table: Table, choices: Preparation, features: list[str], kept: Mask) -> None:
+    """A suspected gap code does no harm as a level, or in rows that are not `kept`."""
+    if not table.questions:
+        return
+    read = columns_read(table, choices, set(features).difference(choices.categorical))
+    rows, found = kept & ~table.frame.index.isin(choices.exclude), {}
+    for question in table.questions:
+        if (name := question.values["column"]) in read:
+            values = table.frame[name].to_numpy()[rows]
+            if codes := [c for c in question.values["codes"] if np.any(values == float(c))]:
+                found[name] = codes
+    if found:
+        codes = list(dict.fromkeys(code for listed in found.values() for code in listed))
+        raise InputError(
+            "design.gap_codes", codes=codes, count=len(codes), columns=list(found), found=found
+        )
