@@ -49,7 +49,7 @@ def test_test_rows_cannot_change_the_model(solver, seed):
     spoilt = frame.copy()
     spoilt.loc[test, ["x0", "x1", "y"]] = 1e6
     spoilt.loc[test, "g"] = "A stranger"
-    options = {"solver": solver, "seed": seed, "missing": "median"}
+    options = {"solver": solver, "seed": seed, "missing": "median", "test_size": 0.2}
     one, other = rc.fit(frame, "y", **options), rc.fit(spoilt, "y", **options)
     assert one.settings == other.settings
     pd.testing.assert_frame_equal(one.predict(frame), other.predict(frame), check_exact=True)

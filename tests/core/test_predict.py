@@ -92,7 +92,7 @@ def test_a_version_1_model_file_still_predicts():
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda model: model.update(version=2), "Upgrade"),
+        (lambda model: model.update(version=3), "Upgrade"),
         (lambda model: model.update(format="other"), "not a Regress Lab model"),
         (lambda model: model["model"]["coef"].pop(), "damaged"),
         (lambda model: model["blueprint"]["terms"][0][1][0].__setitem__(1, 10**9), "damaged"),
@@ -207,3 +207,51 @@ def test_a_categorys_own_gap_code_is_a_gap_in_new_rows():
     table = rc.read_table(f"g,x,y\n{rows}".encode(), na_codes={"g": 99})
     coded, blank = rc.fit(table, "y", test_size=0).predict(b"g,x\n99,3\n,3\n").to_dict("records")
     assert (coded["prediction"], coded["flag"]) == (blank["prediction"], blank["flag"])
+
+
+@pytest.mark.parametrize("solver", ["ols", "ridge"])
+def test_an_unseen_level_has_a_prediction_but_no_interval(solver):
+    rows = rc.fit(FRAME, "y", solver=solver).predict(FRAME[:3].assign(g=["a", "new", None]))
+    assert rows["prediction"].notna().all()
+    assert rows["low"].isna().tolist() == rows["high"].isna().tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("y", "flags"),
+    [
+        ([0, 0, 1, 4, 9], ["below 0", "", ""]),
+        ([0, 0, 1, 1, 1], ["", "", "above 1"]),
+        ([0, 0, -1, -4, -9], ["above 0", "", ""]),
+        ([-1, 0, 1, 4, 9], ["", "", ""]),
+        ([0, 0.1, 0.2, 0.3, 0.4], ["", "", ""]),
+    ],
+)
+def test_a_prediction_that_the_target_never_allowed_is_flagged(y, flags):
+    saved = io.BytesIO()
+    rc.fit(pd.DataFrame({"x": range(5), "y": y}), "y").save(saved)
+    found = rc.load(saved.getvalue()).predict(pd.DataFrame({"x": [0, 2, 4]}))["flag"]
+    assert [flag.split(",")[0] for flag in found] == flags
+
+
+def test_a_value_with_no_logarithm_is_not_filled_in_as_a_gap():
+    frame = FRAME.assign(size=np.exp(FRAME["x0"] / 20))
+    derived = [{"name": "l", "op": "log", "column": "size"}]
+    fit = rc.fit(frame, "y", features=["l"], derived=derived, missing="median")
+    rows = fit.predict(pd.DataFrame({"size": [0, np.nan]}))
+    assert rows["prediction"].isna().tolist() == [True, False]
+    assert rows["flag"].tolist() == ["l has no value for this size", "gap in l, filled in"]
+
+
+def test_a_version_1_model_file_keeps_the_options_it_was_fitted_with():
+    stored = json.loads(FIXTURE.read_text())
+    stored["spec"].pop("test_size", None)
+    spec = rc.load(json.dumps(stored).encode()).spec
+    assert (spec.test_size, spec.category_gaps) == (0.2, "level")
+
+
+def test_a_version_2_model_file_still_predicts():
+    # Fitted to y = x − 1 at x = 1, 2, 3, counted 2, 3 and 4 times.
+    model = rc.load(FIXTURE.with_name("model_v2.json"))
+    result = model.predict(pd.DataFrame({"x": [2.5, 0]}))
+    assert result["prediction"].tolist() == pytest.approx([1.5, -1])
+    assert ["below 0" in flag for flag in result["flag"]] == [False, True]

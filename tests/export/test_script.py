@@ -67,7 +67,7 @@ def assert_reproduces(names, fit, rtol=1e-6):
         assert names["coefficients"].index.tolist() == fit.terms
         for column, found in names["coefficients"].items():
             np.testing.assert_allclose(found, fit.coefficients[column], rtol=rtol, atol=1e-9)
-    expected = {part: scores for part, scores in fit.metrics.items() if scores}
+    expected = {part: fit.metrics[part] for part in ("train", "test") if fit.metrics[part]}
     assert list(names["scores"]) == list(expected)
     np.testing.assert_allclose(names["scores"], pd.DataFrame(expected), rtol=rtol, atol=1e-9)
 
