@@ -12,7 +12,7 @@ from regress_core.analysis.degrees import USUAL_TOP, Ladder
 from regress_core.export.link import Analysis, Source
 from regress_core.model.fit import Fit
 from regress_core.model.spec import Spec
-from regress_core.solvers.landscape import landscape_of, stable_rate
+from regress_core.solvers.landscape import landscape_of, shown_limit
 from regress_core.tables.samples import SAMPLES, sample
 from regress_core.tables.synthetic import TARGET, Recipe, made_up
 
@@ -59,7 +59,7 @@ def _tests(fit: Refit) -> dict[str, Any]:
 def _descents(fit: Refit) -> dict[str, Any]:
     design = fit().design
     rows = len(design.train)
-    return {"rows": rows, "batch": stable_rate(design, rows), "single": stable_rate(design, 1)}
+    return {"rows": rows, "batch": shown_limit(design, rows), "single": shown_limit(design, 1)}
 
 
 def _scaling(fit: Refit) -> dict[str, Any]:

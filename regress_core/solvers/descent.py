@@ -15,7 +15,7 @@ from regress_core.design.design import Design
 from regress_core.notes import Note
 from regress_core.solvers.descent_loop import OPTIMIZERS, descend
 from regress_core.solvers.descent_plan import Plan, plan_for
-from regress_core.solvers.landscape import landscape_of, rows_of, stable_rate
+from regress_core.solvers.landscape import landscape_of, rows_of, shown_limit, stable_rate
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.solver import Solution, Solver, Status, linear_solution, no_coefficients
 from regress_core.work import checkpoint, refuse_too_many_steps
@@ -142,7 +142,8 @@ def _verdict(
     blown = not history.gaps[-1] < BLOWN_UP * (history.gaps[0] + landscape.yardstick)
     if blown or (certain and plan.learning_rate > limit):
         kind = "adam" if settings.optimizer == "adam" else "batch" if plan.full_batch else "noisy"
-        values = {"step": steps, "rate": plan.learning_rate, "limit": _rounded_down(limit)}
+        shown = shown_limit(design, plan.batch_size, settings.optimizer)
+        values = {"step": steps, "rate": plan.learning_rate, "limit": shown}
         return "diverged", (Note(f"fit.diverged.{kind}", **values),)
     rises = np.diff(history.gaps[history.steps >= steps / 2]) > 0
     advice = "hovering" if not plan.decays and rises.sum() > 0.3 * len(rises) else "longer"
@@ -151,12 +152,6 @@ def _verdict(
     elif advice == "longer" and landscape.condition_number > 1e6:
         advice = "collinear"
     return "not_converged", (Note(f"fit.unfinished.{advice}", steps=steps, percent=100 * gap),)
-
-
-def _rounded_down(limit: float) -> float:
-    """So that the rate a note names is itself stable."""
-    unit = 10.0 ** (math.floor(math.log10(limit)) - 2)
-    return math.floor(limit / unit * (1 - 1e-12)) * unit
 
 
 _OPTIONS = ("learning_rate", "steps", "tol", "optimizer", "schedule")

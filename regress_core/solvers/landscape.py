@@ -1,6 +1,7 @@
 """The bowl that descent runs down: RSS/2n over the intercept and the scaled coefficients."""
 
 from dataclasses import dataclass
+from decimal import ROUND_DOWN, Context
 from typing import NamedTuple
 
 import numpy as np
@@ -141,6 +142,13 @@ def stable_rate(design: Design, batch_size: int, optimizer: str = "plain") -> fl
         return 2 * (1 + carry) / steepest
     reach = design.remembered("reach", lambda: _reach(design))
     return 2 / (reach / batch_size / (1 - carry) + (1 - 1 / batch_size) * steepest / (1 + carry))
+
+
+def shown_limit(design: Design, batch_size: int, optimizer: str = "plain") -> float:
+    """The largest rate of three digits below `stable_rate`, so that it is stable when typed in."""
+    # At the limit itself descent swings for ever, and an exact 2 may be computed a little high.
+    below = stable_rate(design, batch_size, optimizer) * (1 - 1e-12)
+    return float(Context(prec=3, rounding=ROUND_DOWN).create_decimal(below))
 
 
 def _reach(design: Design) -> float:

@@ -12,7 +12,7 @@ from regress_core.figures import descent, residuals
 from regress_core.figures.coefficients import coefficient_chart
 from regress_core.model.fit import Fit
 from regress_core.solvers.descent import History
-from regress_core.solvers.landscape import landscape_of, stable_rate
+from regress_core.solvers.landscape import landscape_of, shown_limit
 from regress_core.text import number, say
 
 RACE_STEPS, WORKED_TERMS, WORKED_ROWS = 1_000, 6, 8
@@ -59,10 +59,10 @@ def _race(moment: Moment) -> tuple[descent.Race, Scene]:
     rows = [
         (
             say(f"descent.short.{name}"),
-            number(history.plan.learning_rate, 2),
+            number(history.plan.learning_rate, 3),
             "–"
             if spec.optimizer == "adam"
-            else number(stable_rate(design, history.plan.batch_size, spec.optimizer), 2),
+            else f"{shown_limit(design, history.plan.batch_size, spec.optimizer):g}",
             number(history.gaps[-1], 2) if history.steps[-1] == plan.steps else "∞",
         )
         for name, history in histories.items()
@@ -107,7 +107,7 @@ def sweep_scene(moment: Moment) -> Scene:
     rates = np.geomspace(stops[0], stops[-1], race.SWEEP_POINTS)
     gaps = moment.workspace.study(("sweep", held), lambda: race.sweep(design, held, rates))
     limit = (
-        None if held.optimizer == "adam" else stable_rate(design, plan.batch_size, held.optimizer)
+        None if held.optimizer == "adam" else shown_limit(design, plan.batch_size, held.optimizer)
     )
     sweep = descent.sweep_chart(design, rates, gaps, limit, plan.learning_rate)
     sweep = replace(sweep, caption=say("chart.sweep", steps=steps))

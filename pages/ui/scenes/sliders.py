@@ -11,7 +11,7 @@ from regress_core.design.design import Design
 from regress_core.model.fit import Fit
 from regress_core.model.spec import Spec
 from regress_core.solvers.descent_plan import Plan
-from regress_core.solvers.landscape import stable_rate
+from regress_core.solvers.landscape import shown_limit
 from regress_core.solvers.registry import solver_named
 from regress_core.tables.synthetic import MAX_ROWS, Recipe
 from regress_core.text import number, say
@@ -80,10 +80,8 @@ def descent_sliders(
     pins, automatic = {"steps": horizon(spec, plan, taken)}, Mark(say("model.mark.automatic"), None)
     marks = [automatic]
     if spec.optimizer != "adam":
-        limit = stable_rate(design, plan.batch_size, spec.optimizer)
-        marks.append(
-            Mark(say("model.mark.limit", value=number(limit, 3)), limit * 0.99, limit, "warning")
-        )
+        limit = shown_limit(design, plan.batch_size, spec.optimizer)
+        marks.append(Mark(say("model.mark.limit", value=f"{limit:g}"), limit, limit, "warning"))
     low, high = rate_range(design, spec.optimizer)
     sliders = [
         option_slider("learning_rate", log_stops(low, high), plan.learning_rate, *marks, pins=pins)
