@@ -46,10 +46,14 @@ class Quadratic:
             return vectors @ self.gram
         return (vectors @ self.columns) @ self.columns.T
 
+    @property
+    def uneven(self) -> bool:
+        sizes = self.diagonal[self.diagonal > 0]
+        return bool(len(sizes) and sizes.max() > UNEVEN * sizes.min())
+
     @cached_property
     def spectrum(self) -> Spectrum:
-        sizes = self.diagonal[self.diagonal > 0]
-        if len(sizes) and sizes.max() > UNEVEN * sizes.min():
+        if self.uneven:
             return self._graded_spectrum()
         if self.columns is None:
             return _without_zeros(*np.linalg.eigh(self.gram))

@@ -13,7 +13,13 @@ from regress_core.solvers.solver import Knob, Solution, Solver, linear_solution
 def trace(problem: Problem, lambdas: Vector, settings: Settings) -> Matrix:
     """One row of coefficients for each λ, all from one eigendecomposition."""
     values, vectors = problem.quadratic.spectrum
-    return (problem.xy @ vectors / (values + lambdas[:, None])) @ vectors.T
+    damped = values + lambdas[:, None]
+    coefs = (problem.xy @ vectors / damped) @ vectors.T
+    if problem.quadratic.uneven:
+        # Rounding in the large columns swamps the small ones, until the remainder is solved too.
+        left = problem.xy - problem.quadratic.times(coefs) - lambdas[:, None] * coefs
+        coefs += (left @ vectors / damped) @ vectors.T
+    return coefs
 
 
 def grid(problem: Problem, settings: Settings) -> Vector:
