@@ -131,6 +131,8 @@ export class ChartView {
     const layout = {
       ...structuredClone(base.layout),
       ...this.size,
+      // Plotly may have noted the arrays lent to it in refresh() without drawing them.
+      datarevision: performance.now(),
       font: { color: look.ink, family: look.font, size: 12 * look.zoom },
       modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: look.ink },
       // On a phone a drag scrolls the page.
