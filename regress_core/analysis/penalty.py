@@ -3,7 +3,6 @@
 import itertools
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,31 +18,6 @@ from regress_core.work import checkpoint
 ALGORITHMS = ("lars", "cd", "ista", "fista")
 RACE_STEPS, RACE_WORK = 150, 3e6
 RESAMPLES, FEWEST_RESAMPLES, RESAMPLE_WORK, GROUPS = 100, 20, 2e10, 100
-
-
-class Equivalents(NamedTuple):
-    """The arguments that give the same scaled coefficients elsewhere."""
-
-    sklearn: str
-    statsmodels: str
-    glmnet: str
-
-
-def equivalents(problem: Problem, settings: Settings, lam: float) -> Equivalents:
-    ratio, weight = settings.mix, problem.weight
-    per_row = lam / weight if settings.solver == "ridge" else lam
-    names = {"ridge": "Ridge", "lasso": "Lasso"}
-    mix = "" if settings.solver in names else f", l1_ratio={ratio:.6g}"
-    # statsmodels divides by the number of rows even when they have weights.
-    alpha = per_row * weight / problem.moments.count
-    # glmnet divides the target by its spread, which changes the L2 part but not the L1 part.
-    l1, l2 = per_row * ratio, per_row * (1 - ratio) * math.sqrt(problem.yy / weight)
-    share = l1 / (l1 + l2) if l1 + l2 else ratio
-    return Equivalents(
-        f"{names.get(settings.solver, 'ElasticNet')}(alpha={lam:.6g}{mix})",
-        f"fit_regularized(alpha={alpha:.6g}, L1_wt={ratio:.6g})",
-        f"glmnet(x, y, lambda={l1 + l2:.6g}, alpha={share:.6g}, standardize=FALSE)",
-    )
 
 
 def objectives(problem: Problem, settings: Settings, coefs: Matrix, lam: float) -> Vector:

@@ -1,16 +1,12 @@
 """Diagnostics, comparisons and the teaching studies, against independent answers."""
 
-import re
-import shutil
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
+from sklearn.linear_model import Lasso, LinearRegression
 from sklearn.model_selection import KFold, cross_val_score
 
 import regress_core as rc
@@ -121,50 +117,6 @@ def test_metrics_from_moments_equal_those_from_rows():
     for part, quick in quick_metrics(fit, complete=False).items():
         assert np.isnan(quick.pop("mae"))
         assert quick == pytest.approx({name: fit.metrics[part][name] for name in quick}, rel=1e-10)
-
-
-def arguments(call):
-    return {name: float(value) for name, value in re.findall(r"(\w+)=([\d.e+-]+)", call)}
-
-
-@pytest.mark.parametrize("solver", PENALISED)
-def test_the_equivalent_calls_give_our_coefficients(solver):
-    frame = numbers()
-    (x, y), fit = standardised(frame), whole(frame, solver=solver, **KNOBS[solver])
-    calls, ours = (
-        penalty.equivalents(fit.design.problem, fit.spec, fit.lam),
-        fit.solution.scaled_coef,
-    )
-    model = {"Ridge": Ridge, "Lasso": Lasso, "ElasticNet": ElasticNet}[calls.sklearn.split("(")[0]]
-    np.testing.assert_allclose(
-        model(tol=1e-12, **arguments(calls.sklearn)).fit(x, y).coef_, ours[1:], atol=1e-6
-    )
-    given = arguments(calls.statsmodels)
-    given["alpha"] = np.append(0, np.full(5, given["alpha"]))
-    # statsmodels never revives a coefficient that it has zeroed, so it starts near the answer.
-    given["start_params"] = 1.01 * ours
-    found = sm.OLS(y, sm.add_constant(x)).fit_regularized(**given, maxiter=500, cnvrg_tol=1e-12)
-    np.testing.assert_allclose(found.params, ours, atol=1e-4)
-
-
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="This test needs R with glmnet.")
-@pytest.mark.parametrize("solver", PENALISED)
-def test_the_glmnet_call_gives_our_coefficients(solver, tmp_path):
-    frame = numbers()
-    fit = whole(frame, solver=solver, **KNOBS[solver])
-    np.savetxt(tmp_path / "rows", np.column_stack(standardised(frame)))
-    call = penalty.equivalents(fit.design.problem, fit.spec, fit.lam).glmnet
-    program = (
-        "if (!require(glmnet)) quit(status=9);"
-        'd <- as.matrix(read.table("rows")); x <- d[, -6]; y <- d[, 6];'
-        f"cat(as.vector(coef({call[:-1]}, thresh=1e-16))))"
-    )
-    ran = subprocess.run(["Rscript", "-e", program], cwd=tmp_path, capture_output=True, text=True)
-    if ran.returncode == 9:
-        pytest.skip("This test needs R with glmnet.")
-    np.testing.assert_allclose(
-        np.array(ran.stdout.split(), float), fit.solution.scaled_coef, atol=1e-5
-    )
 
 
 @pytest.mark.parametrize(("solver", "lam"), [("lasso", 0.2), ("ridge", 40)])

@@ -10,6 +10,7 @@ from pages.ui.scenes import readouts, sliders
 from pages.ui.scenes.model import path_chart
 from pages.ui.scenes.scene import Block, Mark, Moment, Scene, Slider, table, text
 from regress_core.analysis import degrees, penalty
+from regress_core.analysis.equivalents import LIBRARIES, equivalents
 from regress_core.analysis.path import effective_df
 from regress_core.analysis.preview import preview_of, shown_rows
 from regress_core.figures import paths, residuals
@@ -71,10 +72,16 @@ def _elsewhere(moment: Moment) -> list[Block]:
     fit = moment.workspace.fit(moment.spec)
     if fit.lam is None:
         return []
-    calls = penalty.equivalents(fit.design.problem, fit.settled, fit.lam)
-    rows = zip(("scikit-learn", "statsmodels", "glmnet (R)"), calls, strict=True)
-    title = say("regularization.elsewhere")
-    return [table([title, ""], rows, wordy=True), text(say("regularization.elsewhere_note"))]
+    calls = equivalents(fit)
+    blocks = [text(say("regularization.elsewhere"), "strong")]
+    if calls:
+        blocks.append(text(say("regularization.elsewhere_note")))
+    if calls and fit.spec.log_target:
+        blocks.append(text(say("regularization.elsewhere_log")))
+    blocks += [text(f"# {library}\n{code}", "code") for library, code in calls.items()]
+    if missing := [library for library in LIBRARIES if library not in calls]:
+        blocks.append(text(say("regularization.elsewhere_missing", libraries=missing)))
+    return blocks
 
 
 def _knots(moment: Moment) -> list[Block]:
