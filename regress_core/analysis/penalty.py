@@ -102,12 +102,12 @@ def selection_rates(path: Path) -> tuple[Matrix, int]:
     work = size**2 * (min(size, len(rows)) * 30 + (GROUPS if summed else len(rows))) + 1
     resamples = int(np.clip(RESAMPLE_WORK / work, FEWEST_RESAMPLES, RESAMPLES))
     kept = np.zeros(path.scaled.shape)
+    # It is observations that are drawn, and a row with a count holds several.
+    sizes = np.ones(units.shape[-1]) if summed or design.counts is None else design.counts[rows]
     names, choices = [*path.terms, ""], design.preparation
     for _ in range(resamples):
         checkpoint()
-        counts = generator.multinomial(
-            units.shape[-1], np.full(units.shape[-1], 1 / units.shape[-1])
-        )
+        counts = generator.multinomial(int(sizes.sum()), sizes / sizes.sum()) / sizes
         lines = None if summed else units * np.sqrt(counts)
         if lines is not None and len(rows) <= size:
             moments = replace(design.moments, lines=lines)

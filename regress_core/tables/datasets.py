@@ -13,7 +13,7 @@ from regress_core.tables.source import parsing
 from regress_core.tables.spelling import spell
 
 
-def read_parquet(raw: memoryview, **conversion: Any) -> pd.DataFrame:
+def read_parquet(raw: memoryview) -> pd.DataFrame:
     import pyarrow.parquet as pq
 
     # Arrow's threads abort the process if they let go of Python's memory while it is exiting.
@@ -35,12 +35,17 @@ def read_parquet(raw: memoryview, **conversion: Any) -> pd.DataFrame:
         limits.check_unpacked(sum(map(_spelt_out_size, table.columns)))
         table = table.cast(schema)
         table.validate(full=True)
-        frame = table.to_pandas(ignore_metadata=True, date_as_object=False, **conversion)
+        frame = table.to_pandas(ignore_metadata=True, date_as_object=False, types_mapper=_nullable)
     # pandas stores an unnamed index as a column; it holds data only when it is not row numbers.
     for name in [name for name in frame.columns if name.startswith("__index_level_")]:
         numbers = frame[name].dtype.kind in "iu"
         frame = frame.drop(columns=name) if numbers else frame.rename(columns={name: ""})
     return frame
+
+
+def _nullable(kind: Any) -> Any:
+    """Beside a gap, whole numbers would otherwise become floats, and long ones lose digits."""
+    return {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get(kind)
 
 
 def _is_text(kind: Any) -> bool:

@@ -114,11 +114,8 @@ def _from_dataset(
     frame = read_parquet(raw) if parquet else read_labelled(bytes(raw), file_format, reading)
     if frame.empty:
         raise InputError("read.no_rows")
-    frame, written = _labelled(frame, reading), None
-    if reading.keep_written:
-        # Whole numbers beside a gap have become floats.
-        exact = read_parquet(raw, integer_object_nulls=True) if parquet else frame
-        written = _labelled(exact).convert_dtypes(convert_string=False)
+    frame = _labelled(frame, reading)
+    written = frame.convert_dtypes() if reading.keep_written else None
     return typed_frame(frame, reading, from_file=True), written
 
 

@@ -48,7 +48,9 @@ def test_from_upload_through_diagnostics_to_predictions(visit):
         }
     )
     visitor.go("Predict").sees("What makes up this prediction").pick("A file").upload(new)
-    rows = pd.read_csv(io.BytesIO(visitor.sees("3 rows predicted").download("predictions.csv")))
+    rows = pd.read_csv(
+        io.BytesIO(visitor.sees("Rows with a prediction: 2 of 3").download("predictions.csv"))
+    )
     expected = rc.fit(frame, "y", exclude=[11]).predict(new)
     np.testing.assert_allclose(
         rows[["prediction", "low", "high"]], expected[["prediction", "low", "high"]]

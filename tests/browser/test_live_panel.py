@@ -34,7 +34,7 @@ def test_an_upload_goes_through_six_solvers_and_three_sliders(visit):
         fit = rc.fit(TABLE, "y", solver=solver)
         visitor.pick(label).sees("y = ").sees("Reference levels: g = a")
         assert visitor.figures("RMSE") == pytest.approx(
-            [fit.metrics[part]["rmse"] for part in ("train", "test")], rel=1e-3
+            [fit.metrics[part]["rmse"] for part in ("train", "cv")], rel=1e-3
         )
         assert visitor.figures("g[b]")[:2] == pytest.approx(
             fit.coefficients.loc["g[b]"][:2].tolist(), rel=1e-3

@@ -113,10 +113,21 @@ def test_smoothing_thinning_and_the_quantile_band():
 
 
 def test_metrics_from_moments_equal_those_from_rows():
-    fit = rc.fit(mixed(40_000), "y", solver="lasso", lam=0.1, weights="w")
-    for part, quick in quick_metrics(fit, complete=False).items():
+    fit = rc.fit(mixed(40_000), "y", solver="lasso", lam=0.1, weights="w", test_size=0.2)
+    for part, quick in quick_metrics(fit, settled=False, patient=False).parts.items():
         assert np.isnan(quick.pop("mae"))
         assert quick == pytest.approx({name: fit.metrics[part][name] for name in quick}, rel=1e-10)
+
+
+def test_a_drag_estimates_the_cross_validated_error_and_patience_makes_it_exact():
+    fit = rc.fit(mixed(40_000), "y", solver="lasso", lam=0.1)
+    quick = quick_metrics(fit, settled=True, patient=False)
+    assert not quick.complete and not fit.is_cross_validated
+    assert quick.parts["cv"]["rmse"] == pytest.approx(fit.metrics["cv"]["rmse"], rel=1e-3)
+    assert quick_metrics(fit, settled=True, patient=True) == (
+        {part: fit.metrics[part] for part in ("train", "cv")},
+        True,
+    )
 
 
 @pytest.mark.parametrize(("solver", "lam"), [("lasso", 0.2), ("ridge", 40)])
@@ -164,9 +175,7 @@ def test_each_degree_equals_its_own_fit_and_cross_validation(lam, intercept):
     for degree in (1, 3, 6):
         fit = whole(frame, degree=degree, folds=5, **options)
         assert train[degree - 1] == pytest.approx(fit.metrics["train"]["rmse"] ** 2)
-        assert held[degree - 1] == pytest.approx(
-            np.mean([np.mean(s.residuals**2) for _, s in fit.out_of_fold()]), rel=1e-5
-        )
+        assert held[degree - 1] == pytest.approx(fit.metrics["cv"]["rmse"] ** 2, rel=1e-5)
         predicted = ladder.model(degree, lam).predict(fit.design.cells, fit.design.train)
         np.testing.assert_allclose(predicted, fit.on_train.predicted, atol=1e-6)
 

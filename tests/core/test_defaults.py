@@ -55,7 +55,9 @@ def test_cross_validated_metrics_are_out_of_fold_and_wait_to_be_asked_for(option
         "rmse": root_mean_squared_error(*pair),
     }
     assert fit.metrics["cv"] == pytest.approx(expected)
-    assert rc.compare(frame, "y").table["cv_rmse"]["OLS"] == rc.fit(frame, "y").metrics["cv"]["rmse"]
+    assert (
+        rc.compare(frame, "y").table["cv_rmse"]["OLS"] == rc.fit(frame, "y").metrics["cv"]["rmse"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,7 +84,7 @@ def panel():
     return frame.assign(y=frame["x"] + frame["person"] % 5 + random.normal(size=60))
 
 
-@pytest.mark.parametrize("features", itertools.permutations(["tall", "region", "person"]))
+@pytest.mark.parametrize("features", list(itertools.permutations(["tall", "region", "person"])))
 @pytest.mark.parametrize("cov", ["classical", "hc3"])
 def test_an_effect_inside_a_larger_one_has_no_estimate_in_any_order(features, cov):
     frame = panel()
@@ -239,7 +241,9 @@ def test_a_suspected_gap_code_in_a_used_column_is_a_question():
         with pytest.raises(rc.InputError, match=r"999 .* age.*na_values.*keep_codes"):
             rc.fit(table, "y", **options)
     for answer in ({"na_values": [999]}, {"na_codes": {"age": [999]}}):
-        assert rc.fit(rc.read_table(raw, **answer), "y").coefficients["coef"]["age"] == pytest.approx(2)
+        assert rc.fit(rc.read_table(raw, **answer), "y").coefficients["coef"][
+            "age"
+        ] == pytest.approx(2)
     assert rc.fit(rc.read_table(raw, keep_codes=True), "y").rows["train"] == 30
 
 

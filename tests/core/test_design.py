@@ -73,7 +73,9 @@ def test_lost_rows_are_counted_by_column_and_can_be_filled_from_training_rows():
     )
     by_hand = rc.fit(train.fillna(train.median()), "y", test_size=0)
     np.testing.assert_allclose(
-        rc.fit(frame, "y", missing="median").coefficients, by_hand.coefficients, rtol=1e-9
+        rc.fit(frame, "y", missing="median", test_size=0.2).coefficients,
+        by_hand.coefficients,
+        rtol=1e-9,
     )
 
 

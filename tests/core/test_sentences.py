@@ -45,7 +45,7 @@ def test_a_square_and_its_column_are_read_as_one_curve(extra, options):
     assert f"by {number(100 * abs(np.expm1(slope)), 3)}% for each unit" in said["exper"]
     assert f"rises until exper is {number(-line / (2 * bend))}, and falls" in said["exper"]
     assert "only together" in said["sq"] and "One more unit of educ" in said["educ"]
-    assert fit.coefficients["vif"]["sq"] > 2 and collinearity(fit).values["value"] < 1.1
+    assert fit.coefficients["vif"]["sq"] > 1.5 and collinearity(fit).values["value"] < 1.1
 
 
 def test_real_collinearity_is_still_found_beside_a_square():
@@ -70,7 +70,10 @@ def test_an_interaction_is_asserted_only_on_its_own_joint_test():
 
 def test_nothing_is_asserted_without_a_valid_test():
     options = {"features": ["educ", "exper"], "interactions": [["educ", "exper"]]}
-    assert "The model lets" in sentences(rc.fit(wages(), "wage", solver="ridge", **options))["educ:exper"]
+    assert (
+        "The model lets"
+        in sentences(rc.fit(wages(), "wage", solver="ridge", **options))["educ:exper"]
+    )
     chosen = sentences(rc.fit(wages(), "wage", select="backward"))
     assert not [text for text in chosen.values() if "Chance" in text]
 

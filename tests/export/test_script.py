@@ -49,6 +49,7 @@ def messy():
     frame["when"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(hours, unit="h")
     for offset, name in enumerate(["x0", "g", "y", "n", "when"]):
         frame.loc[offset::17, name] = None
+    frame["count"] = np.arange(len(frame)) % 4
     frame.loc[5, "w"], frame.loc[7, "x2"] = 0, np.inf
     return frame
 
@@ -84,7 +85,7 @@ def assert_same_summary(names, fit):
 
 def checked(source, target="y", name="table.csv", raw=None, **options):
     table = as_table(source)
-    fit = rc.fit(table, target, **options)
+    fit = rc.fit(table, target, **{"test_size": 0.2, **options})
     package = handover(fit, table, name, raw)
     names = run(package)
     assert_reproduces(names, fit)
@@ -107,8 +108,10 @@ def test_every_solver_with_its_own_defaults(solver):
         {"intercept": False, "weights": "w", "exclude": [1, 9, 30, 31], "seed": 5},
         {"scale": "minmax", "weights": "w", "interactions": [["x1", "g"]], "missing": "mean"},
         {"scale": "none", "test_size": 0.35},
+        {"counts": "count", "scale": "zscore-sample", "missing": "median", "test_size": 0},
+        {"counts": "count", "weights": "w", "category_gaps": "level"},
     ],
-    ids=["weighted log", "no intercept", "excluded", "crossed", "unscaled"],
+    ids=["weighted log", "no intercept", "excluded", "crossed", "unscaled", "counted", "both"],
 )
 def test_every_solver_under_a_spread_of_options(solver, options):
     own = {"steps": 700} if solver in DESCENTS else KNOBS.get(solver, {})
@@ -179,9 +182,9 @@ def test_every_preparation(options):
 
 def test_an_unseen_level_gets_the_average_effect():
     frame = mixed()
-    held = rc.fit(frame, "y").design.test
+    held = rc.fit(frame, "y", test_size=0.2).design.test
     frame.loc[held[:2], "g"] = ["new", None]
-    fit, package, _ = checked(frame, interactions=[["g", "x0"]])
+    fit, package, _ = checked(frame, interactions=[["g", "x0"]], category_gaps="level")
     assert "design.unseen_in_test" in [note.code for note in fit.notes]
     assert "def indicator" in package.script
 

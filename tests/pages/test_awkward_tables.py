@@ -17,7 +17,10 @@ TABLES = {
     "five rows": (numbers(5, 2), {}),
     "more columns than rows": (numbers(12, 30), {}),
     "a constant target": (numbers(30, 2).assign(y=7), {"target": "y", "features": None}),
-    "no test rows": (mixed(40), {"test_size": 0, "weights": "w", "intercept": False}),
+    "held out and counted": (
+        mixed(40).assign(n=[1, 3] * 20)[["n", "w", "x0", "x1", "g", "y"]],
+        {"test_size": 0.2, "weights": "w", "counts": "n", "intercept": False},
+    ),
     "gaps, twins and dates": (
         mixed(40).assign(
             x1=lambda f: f["x1"].mask(f.index % 5 == 0),

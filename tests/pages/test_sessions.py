@@ -139,7 +139,7 @@ def test_what_the_lessons_say_about_their_numbers_is_true():
         )
     assert found["case_model"]["slope"] < 0 < found["case_model"]["alone"]
     for solver in ("ridge", "lasso"):
-        assert LESSONS["case_model"].refit(solver=solver).metrics["test"]["r2"] == pytest.approx(
+        assert LESSONS["case_model"].refit(solver=solver).metrics["cv"]["r2"] == pytest.approx(
             found["case_model"]["r2"], abs=0.005
         )
     correlations = rc.sample("abalone").frame.corr(numeric_only=True).to_numpy()
