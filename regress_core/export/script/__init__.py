@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from regress_core.export.script.fitting import write_fit
 from regress_core.export.script.listing import Listing
@@ -15,7 +16,7 @@ from regress_core.model.fit import Fit
 from regress_core.tables.table import Table
 from regress_core.text import say
 
-__all__ = ["Handover", "handover"]
+__all__ = ["Handover", "archive", "handover"]
 
 SCRIPT_NAME, NOTEBOOK_NAME = "analysis.py", "analysis.ipynb"
 PACKAGES = ("pandas", "numpy", "scikit-learn", "statsmodels")
@@ -31,14 +32,17 @@ class Handover:
     data_name: str
     needs_data_file: bool
     data: Callable[[], bytes] = field(repr=False, compare=False)
+    archive: Callable[[], bytes] = field(repr=False, compare=False)
 
-    def archive(self) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(SCRIPT_NAME, self.script)
-            archive.writestr(NOTEBOOK_NAME, self.notebook)
-            archive.writestr(self.data_name, self.data())
-        return buffer.getvalue()
+
+def archive(fit: Fit, table: Table, name: str) -> bytes:
+    """A zip to pass on. It never holds the user's own file, only the columns that the fit uses."""
+    package, buffer = handover(fit, table, name, raw=None), io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+        zipped.writestr(SCRIPT_NAME, package.script)
+        zipped.writestr(NOTEBOOK_NAME, package.notebook)
+        zipped.writestr(package.data_name, package.data())
+    return buffer.getvalue()
 
 
 def handover(fit: Fit, table: Table, name: str, raw: bytes | None) -> Handover:
@@ -57,4 +61,7 @@ def handover(fit: Fit, table: Table, name: str, raw: bytes | None) -> Handover:
     write_fit(listing, fit)
     if fit.status != "diverged":
         write_results(listing, fit)
-    return Handover(listing.script(), listing.notebook(), source.name, source.cleaned, source.data)
+    zipped = partial(archive, fit, table, name)
+    return Handover(
+        listing.script(), listing.notebook(), source.name, source.cleaned, source.data, zipped
+    )
