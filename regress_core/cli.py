@@ -119,6 +119,10 @@ def main() -> None:
 def app(flags: tuple[str, ...]) -> None:
     from streamlit.web.cli import main as streamlit
 
+    from regress_core.spooling import keep_uploads_in_memory
+
+    # A tab that outlived the last server can upload before any page has run.
+    keep_uploads_in_memory()
     os.environ.setdefault("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")
     streamlit(["run", str(SITE / "app.py"), *flags], prog_name="regress app")
 
