@@ -49,6 +49,14 @@ class Memo:
                 del self._busy[key]
             done.set()
 
+    def held(self) -> list[Hashable]:
+        with self._lock:
+            return list(self.values)
+
+    def drop(self, key: Hashable) -> None:
+        with self._lock:
+            self.values.pop(key, None)
+
 
 class SizedMemo(Memo):
     """Also bounded by bytes. Results grow as their lazy parts are used, so those in use are

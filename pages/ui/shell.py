@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 import streamlit as st
@@ -18,6 +19,7 @@ import regress_core
 from pages.ui import component, visit
 from regress_core.notes import InputError
 from regress_core.site import SITE
+from regress_core.spooling import keep_uploads_in_memory
 from regress_core.text import say, speaking
 from regress_core.work import Stopped
 
@@ -26,7 +28,7 @@ PAGES = (
     "lessons", "share",
 )  # fmt: skip
 HOME = "model"
-SWEEP_SECONDS = 3_600
+RELEASE_SECONDS, SWEEP_EVERY = 60, 60
 NEXT = {"model": "diagnostics", "predict": "share", "lessons": None, "share": None}
 PROJECTOR_STYLE = """html { font-size: 19px !important; }
 .st-key-context > :has([data-testid="stCaptionContainer"]) > * { display: none; }
@@ -53,6 +55,7 @@ def guard() -> None:
 
 
 def start() -> None:
+    keep_uploads_in_memory()
     logo = component.asset("logo.svg")
     st.set_page_config(page_title="Regress Lab", page_icon=logo, layout="wide")
     st.html(f"<style>{component.asset('style.css')}</style>")
@@ -90,7 +93,7 @@ def _go_home() -> None:
 
 
 def _run(page: "st.Page") -> None:
-    from pages.ui import context_bar, lesson_bar, sources, state, upload, widgets
+    from pages.ui import context_bar, lesson_bar, receipts, state, upload, widgets
 
     name = page.url_path
     if not name:
@@ -100,6 +103,8 @@ def _run(page: "st.Page") -> None:
     if visit.language() != "en":
         st.html(UPLOADER_STYLE % say("data.browse"))
     bar, messages, body = (st.container(key=key) for key in ("bar", "messages", "body"))
+    if name == "share":
+        receipts.exchange()
     try:
         with messages:
             upload.receive()
@@ -107,11 +112,7 @@ def _run(page: "st.Page") -> None:
             context_bar.draw(name)
             lesson_bar.draw(name)
         with body:
-            if sources.is_absent(state.analysis().source) and not upload.pending():
-                upload.ask_again()
-            else:
-                page.run()
-                _next_step(name)
+            _body(page)
     except (InputError, Stopped) as error:
         with body:
             widgets.explain(error)
@@ -119,7 +120,26 @@ def _run(page: "st.Page") -> None:
         widgets.messages()
     if name != "share":
         st.session_state["last_page"] = name
-    state.write_address()
+        st.session_state.pop("deleting", None)
+        st.query_params.pop(receipts.DELETE, None)
+    # A delete key is first wiped by the browser, so that it stays out of the tab's history.
+    if receipts.DELETE not in st.query_params:
+        state.write_address()
+
+
+def _body(page: "st.Page") -> None:
+    from pages.ui import sharing, sources, state, upload
+
+    name = page.url_path
+    if name == "share" and (asked := st.session_state.get("deleting")):
+        sharing.offer_deletion(asked)
+    elif sources.is_absent(state.analysis().source) and not upload.pending():
+        upload.ask_again()
+        if name == "share":
+            sharing.shared_tables()
+    else:
+        page.run()
+        _next_step(name)
 
 
 def _next_step(name: str) -> None:
@@ -158,8 +178,9 @@ def _chores() -> None:
     # Another process compiles the kernels, so that this one's visitors keep the interpreter.
     packages = Path(regress_core.__file__).parents[1]
     subprocess.run([sys.executable, "-m", "regress_core.solvers.warm_up"], cwd=packages)
-    while True:
+    for turn in count():
         with suppress(InputError):
-            if store := sources.store():
+            sources.release_gone()
+            if turn % SWEEP_EVERY == 0 and (store := sources.store()):
                 store.sweep()
-        time.sleep(SWEEP_SECONDS)
+        time.sleep(RELEASE_SECONDS)

@@ -1,19 +1,24 @@
 """From a Source to its Table. An upload lives in its visitor's session and nowhere else."""
 
+import gc
 import hashlib
+import threading
+import time
 from collections.abc import Callable, Hashable
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakSet
 
 import streamlit as st
 
-from pages.ui.cache import SizedMemo, shared
+from pages.ui import visit
+from pages.ui.cache import Memo, SizedMemo, shared
 from pages.ui.workspace import Workspace
 from regress_core.design.build import build_design
 from regress_core.design.design import Design
 from regress_core.design.preparation import Preparation
 from regress_core.export.link import Source
-from regress_core.notes import InputError
+from regress_core.notes import InputError, Note
 from regress_core.tables.read import as_table, read_table
 from regress_core.tables.samples import sample
 from regress_core.tables.synthetic import made_up
@@ -27,6 +32,11 @@ T = TypeVar("T")
 KEPT_UPLOADS, PRIVATE_BYTES = 2, 32 << 20
 # Anyone can write a link to a built-in table, so what such a link may ask for is kept small.
 BUILT_IN_TERMS, BUILT_IN_CELLS = 400, 3_000_000
+REMOTE_TRUST_SECONDS = 2
+
+# Every memo that may hold something of a shared table, under a key that includes its Source.
+_holders: WeakSet[Memo] = WeakSet([shared])
+_holders_lock = threading.Lock()
 
 
 @cache
@@ -52,8 +62,20 @@ def upload_of(source: Source) -> bytes | None:
     return st.session_state.get("uploads", {}).get(source.key) if source.kind == "upload" else None
 
 
+def absence(source: Source) -> Note | None:
+    """Why the table is not to be had, if it is not. The visitor is then asked for the file."""
+    if source.kind == "upload" and upload_of(source) is None:
+        return Note("share.needs_file", name=source.name)
+    try:
+        if source.kind == "shared" and not is_stored(source.key):
+            return Note("share.gone" if store() else "share.store_off")
+    except InputError as error:
+        return error.note
+    return None
+
+
 def is_absent(source: Source) -> bool:
-    return source.kind == "upload" and upload_of(source) is None
+    return absence(source) is not None
 
 
 def title(source: Source) -> str:
@@ -65,7 +87,7 @@ def title(source: Source) -> str:
 def private(key: Hashable, compute: Callable[[], T]) -> T:
     """Remembered for this visitor alone. The table, design and result in use are always kept."""
     if "memo" not in st.session_state:
-        st.session_state["memo"] = SizedMemo(most=8, budget=PRIVATE_BYTES, kept=3)
+        st.session_state["memo"] = _holder(SizedMemo(most=8, budget=PRIVATE_BYTES, kept=3))
     return st.session_state["memo"].get(key, compute)
 
 
@@ -85,9 +107,12 @@ def table_of(source: Source, progress: Callable[[float], None] | None = None) ->
     if source.kind == "made-up":
         return _kept(source, source.recipe, lambda: as_table(made_up(source.recipe)))
     if source.kind == "shared":
-        if not (tables := store()):
-            raise InputError("share.store_off")
-        return _kept(source, ("shared", source.key), lambda: tables.get(source.key))
+        check_still_shared(source)
+        tables = store()
+        assert tables
+        return _kept(
+            source, (Source.of(kind="shared", key=source.key),), lambda: tables.get(source.key)
+        )
     if (raw := upload_of(source)) is None:
         raise InputError("share.needs_file", name=source.name)
     options = source.reading.to_dict()
@@ -96,10 +121,66 @@ def table_of(source: Source, progress: Callable[[float], None] | None = None) ->
     )
 
 
+def is_stored(table_id: str) -> bool:
+    """A folder is asked every time. An object store is too slow to ask at each slider move."""
+    if not (tables := store()):
+        return False
+    if tables.is_local:
+        return bool(tables.expires(table_id))
+    return _was_stored(table_id, time.monotonic() // REMOTE_TRUST_SECONDS)
+
+
+@lru_cache(maxsize=256)
+def _was_stored(table_id: str, period: float) -> bool:
+    return bool((tables := store()) and tables.expires(table_id))
+
+
 def check_still_shared(source: Source) -> None:
-    """A deleted or expired table must not live on in a cache."""
-    if source.kind == "shared" and not ((tables := store()) and tables.expires(source.key)):
-        raise InputError("share.gone" if tables else "share.store_off")
+    """Comes before every use of a cache, in which a deleted or expired table must not live on."""
+    if source.kind == "shared" and (note := absence(source)):
+        if visit.only_a_fragment():
+            st.rerun()  # The rest of the page shows the table too.
+        raise InputError(note.code, **note.values)
+
+
+def while_shared(source: Source, make: Callable[[], T]) -> Callable[[], T]:
+    """For a download, which is made at a later click: it must not outlive a shared table."""
+    if source.kind != "shared":
+        return make
+    held = _holder(Memo(1))
+    held.get((source,), lambda: make)
+
+    def checked() -> T:
+        if is_stored(source.key) and (kept := held.values.get((source,))):
+            return kept()
+        raise InputError("share.gone")
+
+    return checked
+
+
+def _holder(memo: Memo) -> Memo:
+    with _holders_lock:
+        _holders.add(memo)
+    return memo
+
+
+def release_gone() -> None:
+    """Drop what the memos hold of deleted or expired tables, even those of idle visitors."""
+    _was_stored.cache_clear()
+    with _holders_lock:
+        memos = list(_holders)
+    gone = [(memo, key) for memo in memos for key in memo.held() if _is_of_gone_table(key)]
+    for memo, key in gone:
+        memo.drop(key)
+    if gone:
+        gc.collect()  # Designs and fits refer to each other.
+
+
+def _is_of_gone_table(key: Hashable) -> bool:
+    return isinstance(key, tuple) and any(
+        isinstance(part, Source) and part.kind == "shared" and not is_stored(part.key)
+        for part in key
+    )
 
 
 def workspace_of(source: Source, preparation: Preparation) -> Workspace:

@@ -120,7 +120,7 @@ class Store:
     def delete(self, id: str, key: str) -> None:
         """Deleting what is already gone succeeds."""
         stem = _stem(id)
-        if not hmac.compare_digest(_token(key.strip()), id[TIME_DIGITS:]):
+        if not is_key_of(id, key):
             raise InputError("store.wrong_key")
         with _explained("store.undeletable"):
             self._remove([name for name in self.folder.names() if name.startswith(f"{stem}.")])
@@ -160,6 +160,10 @@ class Store:
         """Claims go last, so that no bytes are ever left uncounted."""
         for name in sorted(names, key=lambda name: name.endswith(".claim")):
             self.folder.remove(name)
+
+
+def is_key_of(id: str, key: str) -> bool:
+    return bool(ID.fullmatch(id)) and hmac.compare_digest(_token(key.strip()), id[TIME_DIGITS:])
 
 
 def store_from_environment() -> Store | None:
