@@ -108,7 +108,8 @@ def _open(source: Source) -> None:
                 raise
         else:
             if source.key != current.source.key:
-                state.tell(Note("share.other_file", name=current.source.name), "warning")
+                code = "share.own_copy" if current.source.kind == "shared" else "share.other_file"
+                state.tell(Note(code, name=current.source.name), "warning")
             return state.put(source=source)
     spec, notes = opening_spec(table, lambda s: sources.workspace_of(source, s.preparation).design)
     state.start_over(Analysis.of(source=source, spec=spec))
@@ -141,6 +142,7 @@ def _explain(source: Source, refusal: Note) -> None:
 
 
 def ask_again() -> None:
-    st.session_state["awaiting"] = state.analysis().source
-    st.info(words("share.needs_file", name=state.analysis().source.name))
+    source = st.session_state["awaiting"] = state.analysis().source
+    if note := sources.absence(source):
+        (st.error if source.kind == "shared" else st.info)(widgets.plain(note))
     uploader("again")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import state
+from pages.ui import sources, state
 from regress_core import text
 from regress_core.export import downloads
 from regress_core.notes import InputError, Note
@@ -150,14 +150,17 @@ def expander(label: str, key: str, **options: Any) -> Any:
 
 def download(name: str, make: Callable[[], bytes | str], **options: Any) -> None:
     """The file is made only when asked for, which happens on another thread."""
-    language = text.language.get()
+    language, source = text.language.get(), state.analysis().source
+    make = sources.while_shared(source, make)
 
     def made() -> bytes | str:
         with text.speaking(language):
             return make()
 
+    # If a shared table is gone, the rerun says why there is no file.
+    click: Any = "rerun" if source.kind == "shared" else "ignore"
     st.download_button(
-        plain(name), made, name, on_click="ignore", icon=":material/download:", **options
+        plain(name), made, name, on_click=click, icon=":material/download:", **options
     )
 
 
