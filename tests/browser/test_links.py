@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+import sys
 import zipfile
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks import serving
 from benchmarks.serving import free_port, served, wait_for
 from regress_core.site import SITE
 from tests.made import mixed
@@ -97,7 +99,60 @@ def test_a_link_made_on_one_replica_opens_on_the_other(visit, tmp_path):
         sharer.page.close()
         maker.process.kill()
         assert visit(link).readouts() == numbers
-    assert "a=1." not in (tmp_path / "regress.log").read_text()
+
+
+@pytest.mark.skipif(not NGINX, reason="This test needs nginx.")
+def test_nginx_logs_no_link_key_or_download_even_when_its_replicas_fail(visit, tmp_path):
+    with served() as replica, nginx([replica, replica], tmp_path) as front:
+        sharer = visit(f"{front}/data").upload(TABLE).go("Share").press("Include my data")
+        sharer.download("analysis.zip")
+        link, deletion = map(str.strip, sharer.page.get_by_test_id("stCode").all_inner_texts())
+        sharer.page.close()
+        replica.process.kill()
+        replica.process.wait()
+        for address in (link, deletion):
+            assert sharer.page.request.get(address, headers={"Referer": address}).status == 502
+    logged = "".join(path.read_text() for path in tmp_path.glob("*.log"))
+    assert "GET /share 502" in logged
+    secrets = [link.partition("=")[2], *deletion.partition("=")[2].split(".")]
+    assert [one for one in (*secrets, " /media/", "upload_file/") if one in logged] == []
+
+
+# Python reports each file that it opens, even a temporary one that never has a name.
+AUDITED = """import os, runpy, sys
+def report(event, details):
+    if event == "open" and str(details[0]).startswith(os.environ["TMPDIR"]):
+        print("Spooled", flush=True)
+sys.addaudithook(report)
+runpy.run_module(sys.argv.pop(1), run_name="__main__")"""
+LARGE = mixed(30_000)
+
+
+def audited(folder, *command):
+    return served([sys.executable, "-c", AUDITED, *command], {"TMPDIR": str(folder)})
+
+
+def test_the_first_upload_to_a_cold_server_stays_off_its_disk(visit, tmp_path):
+    with audited(tmp_path, "streamlit", "run", "app.py") as cold:
+        visitor = visit("data", on=cold)
+        before = cold.log().count("Spooled")
+        visitor.upload(LARGE).sees("30,000 rows")
+        assert cold.log().count("Spooled") == before
+
+
+def test_so_does_one_from_a_tab_that_outlived_the_last_server(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(serving, "free_port", lambda port=free_port(): port)  # noqa: B008
+    monkeypatch.setenv("STREAMLIT_SERVER_COOKIE_SECRET", "test")
+    with served() as old:
+        visitor = visit("data", on=old)
+    expect(visitor.page.locator("input[type=file]")).to_be_disabled()
+    with audited(tmp_path, "regress_core", "app") as cold:
+        expect(visitor.page.locator("input[type=file]")).to_be_enabled(timeout=60_000)
+        before = cold.log().count("Spooled")
+        with visitor.page.expect_response(lambda answer: "upload_file" in answer.url) as sent:
+            visitor.upload(LARGE)
+        assert sent.value.ok
+        assert cold.log().count("Spooled") == before
 
 
 def open_sockets(replica):
