@@ -84,11 +84,12 @@ class Design:
     @cached_property
     def reading_notes(self) -> tuple[Note, ...]:
         """What reading guessed about the whole table, and about the columns in use."""
-        if not self.table.notes:
-            return ()
+        return self.table.notes and self.table.notes_about(self.columns_read)
+
+    @property
+    def columns_read(self) -> set[str]:
         crossed = (name for names in self.preparation.interactions for name in names)
-        used = columns_read(self.table, self.preparation, [*self.features, *crossed])
-        return self.table.notes_about(used)
+        return columns_read(self.table, self.preparation, [*self.features, *crossed])
 
     def remembered(self, key: Any, compute: Callable[[], T]) -> T:
         """Work that depends on this design alone is done once, whichever slider asks for it."""

@@ -44,7 +44,7 @@ def report_html(fit: Fit, source: str) -> str:
         columns=design.table.to_dict()["columns"],
         choices=_choices(fit),
         rows=wording.rows_used(design),
-        data_notes=[*design.table.notes, *design.notes],
+        data_notes=[*fit.offered.reading_notes, *design.notes],
         references=[
             f"{name} = {level}" for name, level in wording.reference_levels(design).items()
         ],

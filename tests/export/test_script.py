@@ -63,7 +63,7 @@ def run(package, code=None):
 
 
 def assert_reproduces(names, fit, rtol=1e-6):
-    assert (len(names["train"]), len(names["test"])) == (fit.rows["train"], fit.rows["test"])
+    assert [names[part].nunique() for part in ("train", "test")] == [*fit.rows.values()][:2]
     if fit.spec.solver != "lwr":
         assert names["coefficients"].index.tolist() == fit.terms
         for column, found in names["coefficients"].items():
