@@ -22,7 +22,7 @@ def _digits(found: Vector, certified: Vector) -> str:
 
 
 def _line(name: str, x: pd.DataFrame, y: Vector, degree: int, certified: Vector) -> str:
-    ours = rc.fit(x.assign(y=y), "y", degree=degree, test_size=0).solution.coef
+    ours = rc.fit(x.assign(y=y), "y", degree=degree).solution.coef
     terms = np.hstack([x.to_numpy(float) ** power for power in range(1, degree + 1)])
     sklearn = LinearRegression().fit(terms, y)
     peers = (

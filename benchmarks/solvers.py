@@ -34,7 +34,7 @@ def _fitted(frame: pd.DataFrame, *steps: Any) -> Any:
 
 
 def _ours(frame: pd.DataFrame, **options: Any) -> Vector:
-    return rc.fit(frame, "y", test_size=0, **options).coefficients["scaled_coef"].to_numpy()
+    return rc.fit(frame, "y", **options).coefficients["scaled_coef"].to_numpy()
 
 
 def _line(
@@ -97,7 +97,7 @@ def lasso(
     frame: pd.DataFrame, folds: int, goal: float, programs: dict[str, list[str]]
 ) -> Iterator[str]:
     """The error is the worst breach of the optimality conditions, as a share of the largest λ."""
-    (x, y), lambdas = _scaled(frame), rc.path(frame, "y", test_size=0).lambdas
+    (x, y), lambdas = _scaled(frame), rc.path(frame, "y").lambdas
     gram, xy = x.T @ x / len(y), x.T @ (y - y.mean()) / len(y)
 
     def error(coefs: Matrix, at: Vector = lambdas) -> float:
@@ -123,14 +123,14 @@ def lasso(
     for name, command in programs.items():
         seconds, coefs = outside.lasso_path(command, frame, lambdas, folds)
         peers[name] = seconds, error(coefs)
-    ours = _measured(lambda: rc.path(frame, "y", test_size=0, folds=folds or None).scaled, error)
+    ours = _measured(lambda: rc.path(frame, "y", folds=folds or None).scaled, error)
     yield _line("LASSO, 10-fold" if folds else "LASSO path", frame, goal, ours, peers)
 
 
 def ridge(frame: pd.DataFrame) -> Iterator[str]:
     """RidgeCV runs its default, leave-one-out, which is far quicker than its 10 folds."""
     x, y = _scaled(frame)
-    seconds, path = timed(lambda: rc.path(frame, "y", solver="ridge", test_size=0, folds=10))
+    seconds, path = timed(lambda: rc.path(frame, "y", solver="ridge", folds=10))
     theirs, model = timed(lambda: _fitted(frame, linear_model.RidgeCV(alphas=path.lambdas)))
     error, at = _coefficient_error(x, y, model.alpha_), list(path.lambdas).index(model.alpha_)
     yield _line(
