@@ -39,7 +39,10 @@ def field(name: str, typical: Any) -> Any:
     options: dict[str, Any] = {}
     if levels:
         value = stored if stored in levels else typical
-        widget, options = st.selectbox, {"options": list(levels)}
+        widget, options = (
+            st.selectbox,
+            {"options": [one for one in fit.design.cells.categories[name].labels if one in levels]},
+        )
     elif isinstance(typical, float):
         value = float(stored) if isinstance(stored, int | float) else typical
         widget, options = st.number_input, {"format": "%.10g", "step": _step(name)}

@@ -68,10 +68,15 @@ READ_OPTIONS: dict[str, dict[str, Any]] = {
     "na_values": {"flags": ["--na-values", "--na-value"], "multiple": True, "metavar": "TEXT"},
     "na_codes": {"flags": ["--na-code", "--na-codes"], "multiple": True, "metavar": "COL=NUMBER"},
     "kinds": {"flags": ["--kind", "--kinds"], "multiple": True, "metavar": "COL=KIND"},
+    "fractions": {"multiple": True, "metavar": "COL"},
+    "merge_levels": {"multiple": True, "metavar": "COL"},
+    "last_year": {"metavar": "YEAR"},
     **{
         name: {"flags": [f"--{flag}/--no-{flag}"], "default": None}
         for name in (
             "keep_codes",
+            "trailing_minus",
+            "one_scale",
             "day_first",
             "units_row",
             "row_names",

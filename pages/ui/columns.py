@@ -91,7 +91,7 @@ def _editor(design: Design) -> None:
                 st.selectbox,
                 "reference",
                 next(iter(levels)),
-                options=sorted(levels),
+                options=[one for one in design.cells.categories[name].labels if one in levels],
                 width=200,
                 change=lambda level: state.update(reference=spec.reference | {name: level}),
             )

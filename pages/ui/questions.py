@@ -6,6 +6,8 @@ from regress_core.notes import Note
 from regress_core.tables.options import ReadOptions
 from regress_core.text import say
 
+NAMED_BY_VALUE = ("decimal", "trailing_minus", "kinds", "keep_comments")
+
 
 def answers_to(refusal: Note, given: ReadOptions) -> dict[str, dict[str, Any]]:
     """Each answer's label, with the reading options that it changes."""
@@ -16,8 +18,22 @@ def answers_to(refusal: Note, given: ReadOptions) -> dict[str, dict[str, Any]]:
             say("data.treat_as_missing", code=values["codes"]): {"na_codes": given.na_codes | more},
             say("data.keep_codes", code=values["codes"]): {"keep_codes": True},
         }
-    marks = {".": "point", ",": "comma"}
     return {
-        say(f"data.decimal_answer.{marks[mark]}"): {"decimal": mark}
-        for mark in values.get("choices", ())
+        _label(option, value, values): {
+            option: _joined(getattr(given, option), value, values.get("column"))
+        }
+        for option, value in values.get("answers", ())
     }
+
+
+def _joined(old: Any, answer: Any, column: str | None) -> Any:
+    """An answer is added to an option that holds several."""
+    if isinstance(old, dict):
+        return old | {column: answer}
+    return (*old, answer) if isinstance(old, tuple) else answer
+
+
+def _label(option: str, value: Any, about: dict[str, Any]) -> str:
+    which = {".": "point", ",": "comma"}.get(value, value)
+    key = f"{option}.{which}" if option in NAMED_BY_VALUE else option
+    return say(f"data.answer.{key}", **about | {"answers": "", "answer": str(value)})

@@ -7,8 +7,11 @@ from typing import Any
 import streamlit as st
 
 from pages.ui import widgets
+from pages.ui.questions import answers_to
 from pages.ui.widgets import words
 from regress_core.notes import Note
+from regress_core.tables.formats.encoding import ENCODINGS as DETECTED
+from regress_core.tables.formats.encoding import UNICODE
 from regress_core.tables.options import (
     DELIMITER_NAMES,
     LAST_HEADER_ROW,
@@ -17,21 +20,11 @@ from regress_core.tables.options import (
     WHITESPACE,
     ReadOptions,
 )
-from regress_core.tables.spelling import spell
 from regress_core.tables.table import Table
+from regress_core.tables.values.spelling import spell
 from regress_core.text import say
 
-ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "gb18030",
-    "cp1252",
-    "big5",
-    "shift_jis",
-    "euc-kr",
-    "cp1250",
-    "cp1251",
-)
+ENCODINGS = ("utf-8", "utf-16", *(name for name in DETECTED if name not in UNICODE), "cp1250")
 
 
 @dataclass(frozen=True)
@@ -55,12 +48,14 @@ class Overrides:
         notes = self.table.notes if self.table else ()
         st.markdown(f"**{words('data.how_read')}**")
         widgets.bullets(notes)
-        for note in notes:
-            self._offer_code(note)
+        # A question comes with its own answers.
+        asking = bool(self.refusal and answers_to(self.refusal, self.given))
+        for note in () if asking else notes:
+            self._offer_fix(note)
         with widgets.row(vertical_alignment="bottom"):
             self._dialect()
             self._codes()
-            if self.table and self.refusal and self.refusal.code.startswith("design."):
+            if self.table and self.refusal and not asking:
                 self._as_numbers(self.table)
         # Where reading could not guess, neither answer is shown as chosen.
         asked = {note.values.get("option") for note in (*notes, self.refusal) if note}
@@ -90,6 +85,10 @@ class Overrides:
                 min_value=0,
                 max_value=LAST_HEADER_ROW,
                 width=130,
+            )
+        if year := self.used.last_year:
+            self._control(
+                st.number_input, "last_year", year, min_value=1900, max_value=2200, width=170
             )
 
     def _menu(self, name: str, known: dict[str, str], **options: Any) -> None:
@@ -122,7 +121,7 @@ class Overrides:
             **options,
         )
 
-    def _offer_code(self, note: Note) -> None:
+    def _offer_fix(self, note: Note) -> None:
         code, columns = note.values.get("value", ""), note.values.get("columns", ())
         changes: dict[str, Any]
         if note.code == "read.missing_code":
@@ -132,6 +131,9 @@ class Overrides:
             label = words("data.treat_as_missing_in", code=code, columns=columns)
             more = {name: (*self.given.na_codes.get(name, ()), code) for name in columns}
             changes = {"na_codes": self.given.na_codes | more}
+        elif note.code == "read.similar_levels":
+            label = words("data.merge_levels", column=note.values["column"])
+            changes = {"merge_levels": (*self.given.merge_levels, note.values["column"])}
         else:
             return
         st.button(label, type="primary", on_click=self.reread, kwargs=changes)
@@ -158,6 +160,10 @@ class Overrides:
             self._control(
                 st.multiselect, "na_codes", listed, kept, options=listed, width=260, wrap=True
             )
+
+        for name in ("fractions", "merge_levels"):
+            if columns := list(getattr(self.given, name)):
+                self._control(st.multiselect, name, columns, options=columns, width=260)
 
     def _as_numbers(self, table: Table) -> None:
         """A table that gives no model has no column review, yet its kinds may be what is wrong."""

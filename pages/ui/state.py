@@ -62,7 +62,9 @@ def adopt(candidate: Analysis) -> None:
         sources.check_still_shared(candidate.source)
         sources.workspace_of(candidate.source, candidate.spec.preparation)
     except (InputError, Stopped) as error:
-        if not answers_to(error.note, candidate.source.reading):
+        # A shared table has no file to read again, and only gap codes can do without one.
+        answerable = candidate.source.kind == "upload" or error.note.code == "design.gap_codes"
+        if not (answerable and answers_to(error.note, candidate.source.reading)):
             return tell(error.note)
         st.session_state["asked"] = error.note, candidate
     else:

@@ -36,6 +36,7 @@ def profile_of(table: Table, name: str) -> Profile:
         counts = column.value_counts()
         counts = counts[counts > 0]
         top = counts.iloc[:TOP_LEVELS]
+        top = top.sort_index() if kind == "category" and column.cat.ordered else top
         gaps = len(column) - int(counts.sum())
         return Profile(
             kind, gaps, len(counts), top.to_numpy(float), levels=tuple(map(str, top.index))

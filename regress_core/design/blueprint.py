@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regress_core.arrays import Indices, Mask, Matrix, Vector, order_statistics
-from regress_core.design.cells import Category, Cells
+from regress_core.design.cells import GAP_LEVEL, Category, Cells, in_sorted_order
 from regress_core.design.preparation import Preparation
 from regress_core.design.terms import Factor, Term, terms_for
 from regress_core.lazy import cached_property
@@ -154,7 +154,11 @@ def _shares(
     sizes = np.bincount(category.codes[train], counts, minlength=len(category.labels))
     pairs = zip(category.labels, (sizes / sizes.sum()).tolist(), strict=True)
     shares = {label: share for label, share in pairs if share}
-    return {reference: shares[reference], **shares} if reference in shares else shares
+    if reference not in shares:
+        # Levels keep their own order, but which is the reference does not depend on it.
+        real = [label for label in in_sorted_order(category.labels[:-1]) if label in shares]
+        reference = real[0] if real else GAP_LEVEL
+    return {reference: shares[reference], **shares}
 
 
 def _fill(name: str, cells: Cells, train: Indices, counts: Vector | None, how: str) -> float:

@@ -9,6 +9,7 @@ from regress_core.design.design import Design, total_weights
 from regress_core.design.edits import with_derived
 from regress_core.design.names import with_table_names
 from regress_core.design.preparation import Preparation
+from regress_core.design.questions import ask_about
 from regress_core.design.rows import usable_rows
 from regress_core.design.split import HoldOut, hold_out
 from regress_core.design.usable import candidate_cells, categorical_columns
@@ -22,6 +23,7 @@ def build_design(table: Table, preparation: Preparation, within: Mask | None = N
     """`within` narrows the usable rows further, so that several designs can share theirs."""
     table = with_derived(table, preparation.derived)
     choices = _with_plain_target(with_table_names(preparation, table.kinds))
+    ask_about(table, choices.roles)
     _check_roles(table, choices)
     cells, features, notes = _chosen_columns(table, choices)
     used = list(

@@ -17,7 +17,7 @@ BULK_ROWS = 5_000
 
 
 class Category(NamedTuple):
-    """`labels` are sorted, and end in the gap level."""
+    """`labels` are sorted unless the column has an order of its own, and end in the gap level."""
 
     codes: Indices
     labels: tuple[str, ...]
@@ -82,7 +82,8 @@ def as_category(column: pd.Series) -> Category:
         column.array if isinstance(column.dtype, pd.CategoricalDtype) else pd.Categorical(column)
     )
     found = [level_label(value) for value in values.categories.tolist()]
-    labels = _sorted(set(found) - {GAP_LEVEL})
+    labels = [label for label in dict.fromkeys(found) if label != GAP_LEVEL]
+    labels = labels if values.ordered else in_sorted_order(labels)
     labels.append(GAP_LEVEL)
     place = {label: index for index, label in enumerate(labels)}
     # pandas codes a gap as -1, which picks the last entry.
@@ -97,7 +98,7 @@ def level_label(value: Any) -> str:
     return str(value)
 
 
-def _sorted(labels: set[str]) -> list[str]:
+def in_sorted_order(labels: Collection[str]) -> list[str]:
     try:
         return sorted(labels, key=lambda label: (float(label), label))
     except ValueError:

@@ -1,6 +1,6 @@
 """Stop a fit that would use a column which could be read two ways."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -18,14 +18,23 @@ def columns_read(table: Table, choices: Preparation, features: Iterable[str]) ->
     return lineage([*choices.roles, *features, *filtered], choices.derived)
 
 
+def ask_about(table: Table, names: Collection[str]) -> None:
+    """Raise the first question on these columns or on the whole table, gap codes aside."""
+    for question in table.questions:
+        about = question.values
+        if "codes" not in about and ("column" not in about or about["column"] in names):
+            raise InputError(question.code, **about)
+
+
 def ask_open_questions(table: Table, choices: Preparation, features: list[str], kept: Mask) -> None:
     """A suspected gap code does no harm as a level, or in rows that are not `kept`."""
     if not table.questions:
         return
+    ask_about(table, columns_read(table, choices, features))
     read = columns_read(table, choices, set(features).difference(choices.categorical))
     rows, found = kept & ~table.frame.index.isin(choices.exclude), {}
     for question in table.questions:
-        if (name := question.values["column"]) in read:
+        if "codes" in question.values and (name := question.values["column"]) in read:
             values = table.frame[name].to_numpy()[rows]
             if codes := [c for c in question.values["codes"] if np.any(values == float(c))]:
                 found[name] = codes

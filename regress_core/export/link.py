@@ -10,7 +10,7 @@ from pydantic import Field
 from regress_core.model.spec import Spec, from_version_1
 from regress_core.notes import InputError
 from regress_core.options import Options
-from regress_core.tables.options import ReadOptions
+from regress_core.tables.options import VERSION_1_READING, ReadOptions
 from regress_core.tables.synthetic import Recipe
 from regress_core.text import Language
 
@@ -78,6 +78,6 @@ def decode(token: str) -> Analysis:
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
     source = content.get("source", {})
     if source.get("kind") == "upload":
-        source = source | {"reading": {"keep_codes": True, **source.get("reading", {})}}
+        source = source | {"reading": VERSION_1_READING | source.get("reading", {})}
     pins = [from_version_1(pin) for pin in content.get("pins", ())]
     return content | {"source": source, "spec": from_version_1(content["spec"]), "pins": pins}

@@ -17,6 +17,8 @@ from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table, kind_of
 
 VERSION = 2
+# Notes of version 1 on guesses that reading no longer makes.
+_RETIRED = {"read.sums": "store.retired.sums", "read.dotted_months": "store.retired.dotted_months"}
 DESCRIPTION, CELLS = "table.json", "cells.arrow"
 
 
@@ -79,7 +81,9 @@ def _as_arrow(column: pd.Series | pd.Index) -> pa.Array | pa.ChunkedArray:
     if kind == "category":
         codes, levels = column.array.codes, column.array.categories.tolist()
         return pa.DictionaryArray.from_arrays(
-            pa.array(codes, mask=codes < 0), pa.array(levels, pa.large_string())
+            pa.array(codes, mask=codes < 0),
+            pa.array(levels, pa.large_string()),
+            ordered=column.array.ordered,
         )
     if kind == "text":
         return pa.array(column.astype("str"), pa.large_string())
@@ -115,4 +119,5 @@ def _from_json(value: Any) -> Any:
         return value
     if "tuple" in value:
         return tuple(_from_json(value["tuple"]))
-    return Note(value["note"], **{name: _from_json(one) for name, one in value["values"].items()})
+    values = {name: _from_json(one) for name, one in value["values"].items()}
+    return Note(_RETIRED.get(value["note"]) or value["note"], **values)

@@ -20,7 +20,7 @@ from regress_core.model.ties import Ties
 from regress_core.notes import InputError
 from regress_core.solvers.lwr import Local
 from regress_core.solvers.solver import Linear, Model
-from regress_core.tables.options import ReadOptions
+from regress_core.tables.options import VERSION_1_READING, ReadOptions
 
 FORMAT, VERSION = "regress-lab-model", 2
 
@@ -43,16 +43,7 @@ def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
         "interval": vars(interval),
         "ties": predictor.ties and vars(predictor.ties),
         **_fields(predictor, "ranges", "bounds", "smearing"),
-        "reading": _fields(
-            predictor.reading,
-            "na_values",
-            "na_codes",
-            "decimal",
-            "day_first",
-            "percent_formats",
-            "fill_down",
-            "kinds",
-        ),
+        "reading": predictor.reading.to_dict(),
     }
     return json.dumps(strict(content), ensure_ascii=False, allow_nan=False)
 
@@ -86,6 +77,7 @@ def load(source: Any) -> Predictor:
         version = content["version"]
         if version == 1:
             content |= {"spec": from_version_1(content["spec"]), "bounds": [None, None]}
+            content["reading"] |= VERSION_1_READING
         if version in (1, VERSION):
             return _predictor(content)
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError):

@@ -14,20 +14,23 @@ from regress_core.design.cells import Cells, as_numbers, cells_of
 from regress_core.design.design import Design
 from regress_core.design.edits import DATE_PARTS, derived_column, lineage, undefined
 from regress_core.design.names import column_named
+from regress_core.design.questions import ask_about
 from regress_core.model.intervals import Conformal, Exact
 from regress_core.model.results import strict
 from regress_core.model.spec import Spec
 from regress_core.model.ties import Ties
 from regress_core.notes import InputError
 from regress_core.solvers.solver import Model
-from regress_core.tables.options import ReadOptions
+from regress_core.tables.options import BY_COLUMN, ReadOptions
 from regress_core.tables.read import as_table
-from regress_core.tables.spelling import spell
 from regress_core.tables.table import Table
+from regress_core.tables.values.spelling import spell
+from regress_core.tables.values.words import loosely
 from regress_core.text import say
 
 ADDED = ("prediction", "low", "high", "flag")
 ROUNDING = 1e-9
+AS_IN_TRAINING = ("percent_formats", "fill_down", "trailing_minus", "one_scale", "last_year")
 
 
 def training_ranges(design: Design, blueprint: Blueprint) -> dict[str, tuple[float, float]]:
@@ -51,15 +54,9 @@ def natural_bounds(design: Design) -> tuple[float, float]:
 def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
     used, kinds = design.table.reading or ReadOptions(), design.table.kinds
     inputs = lineage(blueprint.features, design.preparation.derived)
-    return ReadOptions.model_construct(
-        na_values=used.na_values,
-        na_codes={name: codes for name, codes in used.na_codes.items() if name in inputs},
-        decimal=used.decimal,
-        day_first=used.day_first,
-        percent_formats=used.percent_formats,
-        fill_down=used.fill_down,
-        kinds={name: kind for name, kind in kinds.items() if name in inputs},
-    )
+    names = (*AS_IN_TRAINING, *BY_COLUMN, "na_values", "decimal", "day_first")
+    kept: dict[str, Any] = {name: getattr(used, name) for name in names} | {"kinds": kinds}
+    return ReadOptions.model_construct(**kept).about(inputs)
 
 
 class Flags:
@@ -108,22 +105,24 @@ class Predictor:
         if not isinstance(source, pd.DataFrame):
             if hasattr(source, "read"):
                 source = content.encode() if isinstance(content := source.read(), str) else content
-            # Each row is a case to predict, even one that looks like a total.
-            options = {
-                "keep_totals": True,
-                "keep_codes": True,
-                "percent_formats": self.reading.percent_formats,
-                "fill_down": self.reading.fill_down,
-            } | options
+            # Each row is a case to predict, even one that looks like a total or a gap code.
+            usual = {name: getattr(self.reading, name) for name in AS_IN_TRAINING}
+            options = usual | {"keep_totals": True, "keep_codes": True} | options
         table = self._read(source, options)
+        names = {}
+        for name in self.reading.kinds:
+            with suppress(InputError):
+                names[name] = column_named(name, table.kinds)
         settled: dict[str, Any] = {}
-        if kinds := self._misread_kinds(table):
+        if kinds := {
+            names[n]: self.reading.kinds[n] for n in names if self._misread(table, n, names[n])
+        }:
             settled["kinds"] = kinds | options.get("kinds", {})
+        if fractions := [names[name] for name in self.reading.fractions if name in names]:
+            settled["fractions"] = [*fractions, *options.get("fractions", ())]
         unsure = any(note.code == "read.date_order_guessed" for note in table.notes)
         if unsure and self.reading.day_first is not None:
             settled["day_first"] = self.reading.day_first
-        if options.get("fill_down") is None and any(n.code == "read.outline" for n in table.notes):
-            settled["fill_down"] = False  # Blanks were gaps in training, so they are here.
         return self._read(source, options | settled) if settled else table
 
     def _read(self, source: Any, options: dict[str, Any]) -> Table:
@@ -134,14 +133,15 @@ class Predictor:
                 raise
         return as_table(source, **options | {"decimal": self.reading.decimal})
 
-    def _misread_kinds(self, table: Table) -> dict[str, str]:
-        """A few rows can look like another kind: the level "1.10" alone passes for a number."""
-        kinds = {}
-        for name, wanted in self.reading.kinds.items():
-            with suppress(InputError):
-                if table.kinds[found := column_named(name, table.kinds)] != wanted:
-                    kinds[found] = str(wanted)
-        return kinds
+    def _misread(self, table: Table, name: str, found: str) -> bool:
+        """A few rows can look like another kind: the level "1.10" alone passes for a number, and
+        "NA" for a gap."""
+        open_kind = any(
+            (q.values.get("option"), q.values.get("column")) == ("kinds", found)
+            for q in table.questions
+        )
+        has_na = "NA" in self.model.blueprint.levels.get(name, ())
+        return table.kinds[found] != self.reading.kinds[name] or open_kind or has_na
 
     def predict(self, rows: Any, *, as_written: bool = False, **read_options: Any) -> pd.DataFrame:
         """Every row and column of `rows`, then `prediction`, `low`, `high` and `flag`.
@@ -183,11 +183,11 @@ class Predictor:
         columns, blueprint = {}, self.model.blueprint
         for name in self.inputs:
             try:
-                columns[name] = self._without_codes(
-                    name, table.frame[column_named(name, table.kinds)]
-                )
+                found = column_named(name, table.kinds)
             except InputError:
                 raise InputError("fit.column_needed", column=name, needed=self.inputs) from None
+            ask_about(table, [found])
+            columns[name] = self._as_in_training(name, table.frame[found])
         needed = lineage(blueprint.features, self.spec.derived)
         for one in self.spec.derived:
             if one.name in needed:
@@ -202,7 +202,15 @@ class Predictor:
         frame = pd.DataFrame(columns, index=table.frame.index, copy=False)
         return cells_of(Table(frame), blueprint.features, blueprint.levels)
 
-    def _without_codes(self, name: str, column: pd.Series) -> pd.Series:
+    def _as_in_training(self, name: str, column: pd.Series) -> pd.Series:
+        """With the same levels merged, and the same codes as gaps."""
+        levels = self.model.blueprint.levels.get(name)
+        if levels and isinstance(column.dtype, pd.CategoricalDtype):
+            usual = {loosely(level): level for level in levels if name in self.reading.merge_levels}
+            gaps = {"NA": None} if "NA" not in levels else {}
+            if usual or "NA" in column.cat.categories:
+                spelt = {one: usual.get(loosely(one), one) for one in column.cat.categories} | gaps
+                column = column.astype(object).map(spelt).astype("category")
         codes = pd.Series(
             [*self.reading.na_values, *map(spell, self.reading.na_codes.get(name, ()))]
         )

@@ -1,6 +1,7 @@
 """An override for every guess that reading makes."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -16,6 +17,7 @@ Kind = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Name = Annotated[str, Field(max_length=1000)]
 Word = Annotated[str, Field(max_length=100)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_listed), Field(max_length=20_000)]
 Codes = Annotated[tuple[float, ...], BeforeValidator(_listed), Field(max_length=100)]
 
 WHITESPACE = "whitespace"
@@ -40,7 +42,17 @@ class ReadOptions(Options):
     na_codes: Annotated[dict[Name, Codes], Field(max_length=20_000)] = Field(default_factory=dict)
     """Numbers that mark a missing value in one column only."""
     keep_codes: bool | None = None
-    """Whether numbers such as -999, which look like codes for a gap, are real values."""
+    """Whether values such as -999 or NA, which may be codes for a gap, are real."""
+    trailing_minus: bool | None = None
+    """Whether 1939- is a negative number, and not a gap."""
+    one_scale: bool | None = None
+    """Whether cells such as $5 and ¥700, or 5% and 0.07, are on one scale as written."""
+    fractions: Names = ()
+    """Columns of percentages in which a plain 0.07 means 7%."""
+    merge_levels: Names = ()
+    """Columns whose levels are one if they differ only in case, width, spaces or a full stop."""
+    last_year: Annotated[int, Field(ge=1900, le=2200)] | None = None
+    """The latest year that two digits can stand for."""
     day_first: bool | None = None
     units_row: bool | None = None
     """Whether the row under the names holds units instead of data."""
@@ -50,7 +62,7 @@ class ReadOptions(Options):
     keep_comments: bool | None = None
     """Keep comments, footnotes, repeats of the header and a second table as rows of data."""
     value_labels: bool | None = None
-    """Whether fully labelled Stata and SPSS codes are replaced by their labels."""
+    """Whether Stata and SPSS codes are replaced by their labels."""
     percent_formats: bool | None = None
     """Whether a workbook's cell that is formatted as 12% is 12, and not the 0.12 that it stores."""
     fill_down: bool | None = None
@@ -69,7 +81,33 @@ class ReadOptions(Options):
             raise InputError("read.bad_delimiter", delimiter=given)
         return delimiter
 
+    def about(self, names: Collection[str]) -> Self:
+        """With no mention of other columns."""
+        return self.renamed(lambda _, name: name if name in names else None)
 
+    def renamed(self, rename: Callable[[str, str], str | None]) -> Self:
+        """`rename` takes an option and a column that it names, and gives None to leave it out."""
+        changes: dict[str, Any] = {}
+        for option in BY_COLUMN:
+            given = getattr(self, option)
+            kept: dict[str, Any] = {}
+            for old in given:
+                if (new := rename(option, old)) is not None:
+                    value = given[old] if isinstance(given, dict) else None
+                    kept[new] = (*kept.get(new, ()), *given[old]) if option == "na_codes" else value
+            if given:
+                changes[option] = kept if isinstance(given, dict) else tuple(kept)
+        return self.replace(**changes) if changes else self
+
+
+BY_COLUMN = ("kinds", "na_codes", "fractions", "merge_levels")
 SWITCHES = tuple(
     name for name, field in ReadOptions.model_fields.items() if field.annotation == bool | None
 )
+# What version 1 of the stored formats did without asking.
+VERSION_1_READING = {
+    "keep_codes": True,
+    "trailing_minus": True,
+    "one_scale": True,
+    "last_year": 2068,
+}

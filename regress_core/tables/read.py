@@ -7,23 +7,23 @@ from typing import Any
 import pandas as pd
 
 from regress_core.notes import InputError
-from regress_core.tables.cells import Cells
-from regress_core.tables.codes import likely_codes
-from regress_core.tables.columns import convert, with_exact_names
-from regress_core.tables.datasets import read_labelled, read_parquet
-from regress_core.tables.date_numbers import note_date_numbers
-from regress_core.tables.delimited import read_delimited
-from regress_core.tables.frames import label, typed_frame
-from regress_core.tables.grid import data_of
-from regress_core.tables.names import unique_names
+from regress_core.tables.formats.frames import label, typed_frame
+from regress_core.tables.formats.labelled import read_labelled
+from regress_core.tables.formats.parquet import read_parquet
+from regress_core.tables.formats.source import format_of, load
+from regress_core.tables.formats.text import read_text
+from regress_core.tables.formats.workbook import read_workbook
+from regress_core.tables.layout.fill_down import filled_labels
+from regress_core.tables.layout.grid import Grid, data_of
+from regress_core.tables.layout.names import unique_names
+from regress_core.tables.layout.stacked import ask_about_stacked
+from regress_core.tables.layout.totals import summary_rows
 from regress_core.tables.options import ReadOptions
-from regress_core.tables.outline import outlined
-from regress_core.tables.percents import as_shown
 from regress_core.tables.reading import Reading
-from regress_core.tables.source import format_of, load
-from regress_core.tables.subtotals import summary_rows
 from regress_core.tables.table import Table
-from regress_core.tables.workbook import read_workbook
+from regress_core.tables.values.codes import likely_codes
+from regress_core.tables.values.columns import convert
+from regress_core.tables.values.percents import as_shown
 from regress_core.tables.written import as_written
 
 _GUESS_ALL = ReadOptions.model_construct()
@@ -51,26 +51,20 @@ def read_table(
             raise InputError("read.empty")
         file_format = format_of(raw)
         if file_format in ("parquet", "stata", "spss"):
-            frame, written = _from_dataset(memoryview(raw), file_format, reading)
-            arrays = dict(frame.items())
+            arrays, rows, written = _from_dataset(raw, file_format, reading)
         else:
-            if file_format == "text":
-                grid = read_delimited(memoryview(raw), reading)
-            else:
-                grid = read_workbook(bytes(raw), file_format, reading)
+            text = file_format == "text"
+            grid = read_text(raw, reading) if text else read_workbook(raw, file_format, reading)
             del raw
-            columns, rows = data_of(grid, reading)
-            spelt = dict(columns) if keep_written else {}
-            frame, arrays = _from_cells(columns, rows, reading)
-            spelt = {name: cells.take(rows.isin(frame.index)) for name, cells in spelt.items()}
-            written = as_written(spelt, frame, file_format != "text") if keep_written else None
-        codes = likely_codes(arrays, reading)
-        note_date_numbers(arrays, reading)
+            arrays, rows, written = _from_grid(grid, not text, reading)
+        if reading.unsettled:
+            raise reading.unsettled
+        codes = likely_codes(arrays, len(rows), reading)
     except MemoryError:
         raise InputError("read.out_of_memory") from None
     reading.advance(1.0)
     return Table(
-        frame,
+        pd.DataFrame(arrays, rows, copy=False),
         tuple(reading.notes),
         reading=reading.in_effect(),
         format=file_format,
@@ -95,6 +89,8 @@ def as_table(source: Any, **options: Any) -> Table:
     frame = _labelled(source)
     reading = Reading(ReadOptions.of(**options) if options else _GUESS_ALL)
     typed = typed_frame(frame, reading, from_file=False)
+    if reading.unsettled:
+        raise reading.unsettled
     return Table(typed, tuple(reading.notes), strays=reading.strays)
 
 
@@ -107,37 +103,42 @@ def _labelled(source: pd.DataFrame, reading: Reading | None = None) -> pd.DataFr
     return frame
 
 
-def _from_dataset(
-    raw: memoryview, file_format: str, reading: Reading
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    parquet = file_format == "parquet"
-    frame = read_parquet(raw) if parquet else read_labelled(bytes(raw), file_format, reading)
+# The columns, their rows' numbers, and the cells as written if those were asked for.
+Contents = tuple[dict[str, Any], pd.Index, pd.DataFrame | None]
+
+
+def _from_dataset(raw: bytes, file_format: str, reading: Reading) -> Contents:
+    frame = (
+        read_parquet(raw) if file_format == "parquet" else read_labelled(raw, file_format, reading)
+    )
     if frame.empty:
         raise InputError("read.no_rows")
     frame = _labelled(frame, reading)
     written = frame.convert_dtypes() if reading.keep_written else None
-    return typed_frame(frame, reading, from_file=True), written
+    return dict(typed_frame(frame, reading, from_file=True).items()), frame.index, written
 
 
-def _from_cells(
-    columns: dict[str, Cells], rows: pd.Index, reading: Reading
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The frame, and its arrays, which are slow to get back out of a wide one."""
+def _from_grid(grid: Grid, typed: bool, reading: Reading) -> Contents:
     reading.advance(0.5)
+    spelt, every_row = data_of(grid, reading)
+    reading.spell_columns_as(list(spelt))
+    columns, rows = dict(spelt), every_row
     as_shown(columns, rows, reading)
-    reading.given = with_exact_names(reading.given, list(columns))
-    kinds, noted = reading.given.kinds, len(reading.notes)
-    arrays = convert(columns, kinds, rows, reading)
-    frame, converted = pd.DataFrame(arrays, rows, copy=False), len(reading.notes)
-    if (summaries := summary_rows(frame, reading)).any():
-        frame = frame[~summaries]
-        columns = {name: cells.take(~summaries) for name, cells in columns.items()}
-    sources = outlined(frame, columns, len(frame) < len(rows), reading)
-    if not sources and len(frame) == len(rows):
-        return frame, arrays
-    # A label such as "2024 Total" must not decide its column's kind, so all is judged again.
-    del reading.notes[noted:converted]
-    reading.strays.clear()
-    columns |= {name: columns[name].take(places) for name, places in sources.items()}
-    arrays = convert(columns, kinds, frame.index, reading)
-    return pd.DataFrame(arrays, frame.index, copy=False), arrays
+    before = len(reading.notes)
+    arrays = convert(columns, rows, reading)
+    after, asked = len(reading.notes), len(reading.questions)
+    frame = pd.DataFrame(arrays, rows, copy=False)
+    if (second := ask_about_stacked(frame, reading)) is not None:
+        frame = frame.loc[: second - 1]
+    frame = frame[~summaries] if (summaries := summary_rows(frame, reading)).any() else frame
+    if len(frame) < len(rows):
+        kept, rows = rows.isin(frame.index), frame.index
+        spelt, columns = (
+            {n: cells.take(kept) for n, cells in one.items()} for one in (spelt, columns)
+        )
+    if (filled := filled_labels(frame, columns, reading)) or len(rows) < len(every_row):
+        # A label such as "2024 Total" must not decide its column's kind, so all is judged again.
+        del reading.notes[before:after], reading.questions[:asked]
+        reading.strays, reading.unsettled = {}, None
+        arrays = convert(columns | filled, rows, reading)
+    return arrays, rows, as_written(spelt, arrays, rows, typed) if reading.keep_written else None

@@ -33,8 +33,9 @@ def kind_of(dtype: Any) -> Kind:
 class Table:
     """`frame` has unique text names, and its dtypes are the kinds.
 
-    Numbers are NumPy floats or integers, categories are Categoricals of strings, dates are
-    datetime64 and text is str. The index holds each row's number in its source.
+    Numbers are NumPy floats or integers, categories are Categoricals of strings (ordered, if the
+    file gives an order), dates are datetime64 and text is str. The index holds each row's number
+    in its source.
     """
 
     frame: pd.DataFrame
@@ -42,7 +43,7 @@ class Table:
     reading: ReadOptions | None = None
     """The options in effect, guessed or given. Those that did not apply are None."""
     format: str = "frame"
-    """One of text, xlsx, xls, ods, parquet, stata, spss and frame."""
+    """One of text, xlsx, xlsb, xls, ods, parquet, stata, spss and frame."""
     sheets: tuple[str, ...] = ()
     missing_codes: tuple[str, ...] = ()
     """Values such as "-999" that look like missing-value codes but were read as numbers."""
@@ -50,7 +51,8 @@ class Table:
     strays: dict[str, dict[int, str]] = field(default_factory=dict)
     """Words among numbers or dates, which became gaps: by column, then by row number."""
     questions: tuple[Note, ...] = ()
-    """Each names a `column` that could be read two ways. A fit that uses it is refused."""
+    """What could be read two ways. A fit is refused if it uses the `column` that one names, or
+    if one names none."""
     written: pd.DataFrame | None = None
     """The same cells as the file spells them, if reading was asked to keep them."""
 
@@ -74,11 +76,7 @@ class Table:
 
     def restricted_to(self, names: Collection[str]) -> "Table":
         """With no trace of the other columns. Notes on the whole table go: they quote any cell."""
-        reading = self.reading and self.reading.replace(
-            sheet=None,
-            kinds=_entries(self.reading.kinds, names),
-            na_codes=_entries(self.reading.na_codes, names),
-        )
+        reading = self.reading and self.reading.about(names).replace(sheet=None)
         notes = tuple(note for note in self.notes_about(names) if _subjects(note))
         return replace(
             self,
@@ -87,7 +85,7 @@ class Table:
             reading=reading,
             sheets=(),
             missing_codes=tuple(n.values["value"] for n in notes if "missing_code" in n.code),
-            strays=_entries(self.strays, names),
+            strays={name: cells for name, cells in self.strays.items() if name in names},
             questions=tuple(_narrowed(self.questions, names)),
             written=None,
         )
@@ -97,7 +95,8 @@ class Table:
         frame, codes = self.frame, answers.na_codes
         for name in codes.keys() & self.kinds.keys():
             frame = frame.assign(**{name: frame[name].mask(frame[name].isin(codes[name]))})
-        return replace(self, frame=frame, questions=() if answers.keep_codes else self.questions)
+        left = (q for q in self.questions if not (answers.keep_codes and "codes" in q.values))
+        return replace(self, frame=frame, questions=tuple(left))
 
     def to_dict(self) -> dict[str, Any]:
         missing = self.frame.isna().sum()
@@ -127,10 +126,6 @@ class Table:
         with pd.option_context("display.unicode.east_asian_width", True):
             parts = [size, listing.to_string(), "\n".join(f"- {note}" for note in self.notes)]
         return "\n\n".join(filter(None, parts))
-
-
-def _entries(by_column: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
-    return {name: value for name, value in by_column.items() if name in names}
 
 
 def _subjects(note: Note) -> list[str]:

@@ -4,22 +4,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from regress_core.tables.cells import Cells
-from regress_core.tables.percents import hundredfold
-from regress_core.tables.spelling import spell
-from regress_core.tables.words import strings
+from regress_core.tables.values.cells import Cells, without
+from regress_core.tables.values.percents import hundredfold
+from regress_core.tables.values.spelling import spell
+from regress_core.tables.values.words import strings
 
 
-def as_written(columns: dict[str, Cells], frame: pd.DataFrame, typed: bool) -> pd.DataFrame:
-    """`frame` is the same rows as they were read. `typed` says that the file is a workbook, whose
-    numbers and dates have no spelling of their own."""
+def as_written(
+    columns: dict[str, Cells], read: dict[str, Any], rows: pd.Index, typed: bool
+) -> pd.DataFrame:
+    """`typed` says that the file is a workbook, whose numbers and dates have no spelling."""
     return pd.DataFrame(
         {
-            name: _stored(cells, frame[name]) if typed else strings(cells.text)
+            name: _stored(cells, pd.Series(read[name], rows))
+            if typed
+            else strings(without(cells.text, pc.equal(cells.text, "")))
             for name, cells in columns.items()
         },
-        frame.index,
+        rows,
     )
 
 

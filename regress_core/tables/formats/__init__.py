@@ -1,0 +1,1 @@
+"""Each file format, to a grid of cells or to typed columns."""

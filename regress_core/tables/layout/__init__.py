@@ -1,0 +1,1 @@
+"""Where the table is: its titles, names, remarks and totals."""

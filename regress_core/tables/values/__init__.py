@@ -1,0 +1,1 @@
+"""What a cell is: a number, a date, a level or a gap."""
