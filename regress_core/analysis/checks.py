@@ -147,12 +147,12 @@ def _collinearity(fit: Fit) -> list[Check]:
     worst = int(np.nanargmax(inflation))
     values = {"value": inflation[worst], "term": fit.ols.fitted.working.blueprint.names[worst]}
     verdict: Verdict = "problem" if inflation[worst] > 10 else "fine"
-    return [Check("collinearity", verdict, values, "figure_apart" if related else "figure")]
+    return [Check("collinearity", verdict, values, "figure_apart" if related[worst] else "figure")]
 
 
-def _inflation_by_other_columns(ols: Inference) -> tuple[Vector, bool]:
+def _inflation_by_other_columns(ols: Inference) -> tuple[Vector, list[bool]]:
     """Each estimated term's VIF without the terms that share a source column with it, and whether
-    any do. That x and x^2 go together is no reason to drop either."""
+    it has any. That x and x^2 go together is no reason to drop either."""
     working, root = ols.fitted.working, ols.fitted.root[int(ols.intercept) :]
     sources = [sources_of(ols.design, term) for term in working.blueprint.terms]
     users = defaultdict(set)
@@ -168,7 +168,7 @@ def _inflation_by_other_columns(ols: Inference) -> tuple[Vector, bool]:
     moments = working.moments
     squares = moments.spread[:-1] if ols.has_constant else moments.sums.diagonal()[1:-1]
     inflation = squares / np.array([unexplained[names][n] for n, names in enumerate(sources)])
-    return inflation, any(len(places) > 1 for places in users.values())
+    return inflation, [len(unexplained[names]) > 1 for names in sources]
 
 
 def _overfitting(fit: Fit) -> list[Check]:

@@ -98,11 +98,12 @@ def names_axis(names: Sequence[str], most: int = 20) -> Layout:
 
 
 def layout(x: Layout, y: Layout, legend: bool = False, **more: Any) -> Layout:
-    """Backgrounds are clear and text takes the page's colour, so one figure suits both themes."""
+    """Backgrounds are clear and text takes the page's colour, so one figure suits both themes.
+    The top margin holds the legend and the toolbar, which would otherwise cover points."""
     return {
         "xaxis": x,
         "yaxis": y,
-        "margin": {"l": 58, "r": 12, "t": 26 if legend else 10, "b": 42},
+        "margin": {"l": 58, "r": 12, "t": 26, "b": 42},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",

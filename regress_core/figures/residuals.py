@@ -68,9 +68,8 @@ def residual_chart(preview: Preview) -> Chart:
     if not preview.follows_slider:
         x["range"], y["range"] = padded(preview.predicted), padded(residuals, 0)
     points = clouds(preview, preview.predicted, residuals)
-    return Chart(
-        "residuals", say("chart.title.residuals"), layout(x, y, True), (), points, _caption(preview)
-    )
+    frame = layout(x, y, len(design.test) > 0)
+    return Chart("residuals", say("chart.title.residuals"), frame, (), points, _caption(preview))
 
 
 def actual_chart(preview: Preview) -> Chart:
@@ -79,14 +78,8 @@ def actual_chart(preview: Preview) -> Chart:
     y = axis(say("chart.actual", target=name), span)
     diagonal = line(span, span, MUTED, width=1.5, dash="dash")
     points = [diagonal, *clouds(preview, preview.predicted, preview.actual)]
-    return Chart(
-        "actual",
-        say("chart.title.actual"),
-        layout(x, y, True),
-        (),
-        points,
-        _caption(preview),
-    )
+    frame = layout(x, y, len(preview.design.test) > 0)
+    return Chart("actual", say("chart.title.actual"), frame, (), points, _caption(preview))
 
 
 def curve_chart(preview: Preview, feature: str, point: float | None = None) -> Chart:

@@ -78,10 +78,12 @@ def test_guesses_are_shown_and_can_be_overruled(visit):
         visit("data")
         .upload(content)
         .press("The comma is the decimal mark")
-        .sees("40 rows × 3 columns")
+        .sees("may be a code for")
     )
-    visitor.press("Treat -999 as missing").sees("5 rows were dropped for gaps in “dose”")
-    visitor.press("Fill with the median").sees("32 for training")
+    visitor.press("Treat -999 as missing").sees("40 rows × 3 columns").sees(
+        "5 rows were dropped for gaps in “dose”"
+    )
+    visitor.press("Fill with the median").sees("Rows: 40 used")
     visitor.pick("Column review").choose("Column", "dose").choose("Kind", "category").choose(
         "Reference level", "2"
     )

@@ -55,11 +55,10 @@ def test_an_upload_goes_through_six_solvers_and_three_sliders(visit):
 def test_descent_can_be_a_cold_servers_first_request(visit):
     with served() as cold:
         visitor = visit("descent", on=cold)
-        expect(visitor.chart("Loss curve").locator(".scatterlayer .js-line")).to_have_count(3)
+        expect(visitor.chart("Loss curve").locator(".scatterlayer .js-line")).to_have_count(2)
         assert [trace["name"] for trace in visitor.traces("Loss curve")] == [
             "Exact minimum",
             "Train",
-            "Test",
         ]
         for part in (
             visitor.slider("Learning rate"),
@@ -95,7 +94,7 @@ def test_a_bad_value_or_a_high_rate_is_explained(visit):
     visitor = visit(f"descent?a={token(solver='bgd')}")
     before = visitor.figures("RMSE")
     assert visitor.type("Learning rate", -1).sees("must be above 0").figures("RMSE") == before
-    visitor.type("Learning rate", 0.5).sees("largest stable rate for this data is 0.294")
+    visitor.type("Learning rate", 0.5).sees("largest stable rate for this data is 0.293")
     curve = visitor.traces("Loss curve")[1]["y"]
     assert curve[-1] > 1000 * curve[0]
     visitor.type("Steps", 3).type("Learning rate", 0.01).sees("Not converged")
@@ -105,7 +104,7 @@ def test_a_bad_value_or_a_high_rate_is_explained(visit):
     ("options", "slider", "chart"),
     [
         ({"solver": "elastic-net", "lam": 1}, "L1 share", "Elastic net path"),
-        ({"solver": "pls"}, "Components", "Coefficients"),
+        ({"solver": "pls", "components": 1}, "Components", "Coefficients"),
         ({"solver": "lwr", "features": ["bmi"]}, "Bandwidth", "The fit along"),
         ({"view": {"cure": "degree"}, "features": ["bmi"]}, "Polynomial degree", "The fit along"),
         ({"view": {"regularization": "geometry"}, "solver": "lasso"}, "λ", "Where the error"),

@@ -34,7 +34,7 @@ def test_the_summary_matches_statsmodels(seed, rows, intercept, weighted, cov, f
     frame = mixed(rows, seed)
     fit = rc.fit(
         frame, target="y", features=features, seed=seed, intercept=intercept, cov=cov,
-        weights="w" if weighted else None,
+        weights="w" if weighted else None, test_size=0.2,
     )  # fmt: skip
     train, test = train_test_split(frame, test_size=0.2, random_state=seed)
     formula = f"y ~ {int(intercept)} + {' + '.join(features)}"
@@ -57,7 +57,7 @@ def test_the_summary_matches_statsmodels(seed, rows, intercept, weighted, cov, f
         "r2": theirs.rsquared, "adj_r2": theirs.rsquared_adj, "loglik": theirs.llf,
         "aic": theirs.aic, "bic": theirs.bic, "df_resid": theirs.df_resid,
         "residual_se": np.sqrt(theirs.scale),
-        "durbin_watson": stattools.durbin_watson(theirs.wresid),
+        "durbin_watson": stattools.durbin_watson(theirs.wresid.sort_index()),
         "omnibus": stattools.omni_normtest(theirs.wresid)[0], "jarque_bera": jarque_bera,
         "skew": skew, "kurtosis": kurtosis,
     }  # fmt: skip

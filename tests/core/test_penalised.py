@@ -140,8 +140,9 @@ def test_cross_validation_relearns_everything_in_each_fold(solver, scale, scaler
         for lam in lambdas
     ])  # fmt: skip
     cv = rc.path(
-        frame, "y", solver=solver, lambdas=lambdas, folds=5, seed=4, scale=scale, missing=missing
-    ).cv
+        frame, "y", solver=solver, lambdas=lambdas, folds=5, seed=4, scale=scale, missing=missing,
+        test_size=0.2,
+    ).cv  # fmt: skip
     np.testing.assert_allclose(cv.mean, errors.mean(axis=1), rtol=1e-6)
     np.testing.assert_allclose(cv.se, errors.std(axis=1, ddof=1) / np.sqrt(5), rtol=1e-5)
 
@@ -211,7 +212,7 @@ def test_local_regression_is_weighted_least_squares_at_each_point(columns):
 def test_local_regression_follows_a_curve_that_a_line_cannot():
     x = np.linspace(0, 10, 300)
     frame = pd.DataFrame({"x": x, "y": np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 300)})
-    assert rc.fit(frame, "y", solver="lwr").metrics["test"]["rmse"] < 0.13
+    assert rc.fit(frame, "y", solver="lwr").metrics["cv"]["rmse"] < 0.13
 
 
 @pytest.mark.parametrize("solver", ["ridge", "lasso", "elastic-net"])

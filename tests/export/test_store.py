@@ -240,7 +240,7 @@ def test_damage_never_gives_another_table():
 def test_a_later_format_is_named():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("table.json", json.dumps({"version": 2}))
+        archive.writestr("table.json", json.dumps({"version": 3}))
     assert refusal(unpacked, buffer.getvalue()) == "store.newer"
 
 

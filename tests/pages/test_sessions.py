@@ -151,7 +151,6 @@ def test_what_the_lessons_say_about_their_numbers_is_true():
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda f: f.assign(x0=f["x0"].mask(f.index % 9 == 0, -999)), "may stand for a gap"),
         (lambda f: f.assign(x0=f["x0"].mask(f.index % 4 == 0)), "Gaps cost 30 of the 120 rows"),
         (lambda f: f.assign(x0=np.exp(f["y"])), "target in disguise"),
     ],

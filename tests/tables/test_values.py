@@ -251,7 +251,7 @@ def test_a_chosen_decimal_mark_leaves_cells_that_have_one_meaning():
 
 def test_a_code_in_one_column_may_be_a_value_in_another():
     raw = b"Rating,score\n1,97\n99,99\n2,85\n5,100\n3,60\n"
-    assert "is an ordinary value in score" in str(read_table(raw).notes[0])
+    assert "is an ordinary value elsewhere" in str(read_table(raw).notes[0])
     table = read_table(raw, na_codes={"rating": 99})
     assert table.frame.count().to_dict() == {"Rating": 4, "score": 5}
     assert (table.notes, table.reading.na_codes) == ((), {"Rating": (99,)})
