@@ -130,7 +130,7 @@ def _category_reason(name: str, category: Category, drops_gaps: bool) -> Note | 
         return Note("design.left_out.constant", column=name)
     if levels == 2 and counts[-1] and drops_gaps:
         return Note("design.left_out.one_level", column=name)
-    if levels > max(0.6 * rows, 3):
+    if levels > max(0.6 * rows, 3) and 2 * np.count_nonzero(counts == 1) > rows:
         return Note("design.left_out.identifier", column=name)
     if levels > MAX_DEFAULT_LEVELS:
         return Note("design.left_out.many_levels", column=name, count=levels)

@@ -12,23 +12,21 @@ ENCODINGS = (*UNICODE, "gb18030", "cp1252", "cp932", "big5hkscs", "cp1251", "cp9
 def as_utf8(raw: bytes, reading: Reading) -> bytes:
     import chardet
 
-    given = reading.given.encoding
-    found = (
-        given or chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
-    )
+    found = given = reading.given.encoding
+    if not given:
+        found = chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
     if found is None:
         raise InputError("read.binary")
     try:
         encoding = codecs.lookup(found).name
-        text = (
-            raw if encoding in ("ascii", "utf-8") and not given else raw.decode(encoding).encode()
-        )
+        encoding = "utf-8" if encoding == "ascii" and not given else encoding
+        text = raw if encoding == "utf-8" and raw.isascii() else raw.decode(encoding).encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError("read.undecodable", encoding=encoding, line=line) from None
     except (LookupError, ValueError):
         raise InputError("read.unknown_encoding", encoding=found) from None
-    reading.used["encoding"] = "utf-8" if encoding == "ascii" and not given else encoding
+    reading.used["encoding"] = encoding
     if encoding not in UNICODE and not given:
         reading.note("read.encoding", encoding=encoding)
     return text.removeprefix(codecs.BOM_UTF8)

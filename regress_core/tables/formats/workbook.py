@@ -79,7 +79,7 @@ def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
         header = dict(enumerate(layout.header or ()))
         return [header.get(place, "").strip() or f"col{place + 1}" for place in places]
 
-    merged = marks.merged or sheet.merged_cell_ranges or []
+    merged = marks.merged if file_format == "ods" else sheet.merged_cell_ranges or []
     if filled := fill_merged(columns, merged, layout.start, left, reading):
         reading.note("read.merged", columns=named(filled))
     if hidden := [row + 1 for row in marks.hidden if layout.start <= row < len(rows)]:
