@@ -7,13 +7,13 @@ from regress_core.notes import InputError
 
 if TYPE_CHECKING:
     from regress_core.api import compare, fit, load, path
+    from regress_core.datasets.samples import sample
     from regress_core.tables.read import read_table
-    from regress_core.tables.samples import sample
 
 __all__ = ["InputError", "compare", "fit", "load", "path", "read_table", "sample"]
 
 # Loaded on first use, so that `regress --help` imports no numerical library.
-_HOMES = {"read_table": "tables.read", "sample": "tables.samples"}
+_HOMES = {"read_table": "tables.read", "sample": "datasets.samples"}
 
 
 def __getattr__(name: str) -> Any:

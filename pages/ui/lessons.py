@@ -9,12 +9,12 @@ import numpy as np
 
 from regress_core import api
 from regress_core.analysis.degrees import USUAL_TOP, Ladder
+from regress_core.datasets.samples import SAMPLES, sample
+from regress_core.datasets.synthetic import TARGET, Recipe, made_up
 from regress_core.export.link import Analysis, Source
 from regress_core.model.fit import Fit
 from regress_core.model.spec import Spec
 from regress_core.solvers.landscape import landscape_of, shown_limit
-from regress_core.tables.samples import SAMPLES, sample
-from regress_core.tables.synthetic import TARGET, Recipe, made_up
 
 Refit = Callable[..., Fit]
 CURVED = Recipe.of(rows=60, curvature=2.5, noise=1, useless=0, seed=1)

@@ -6,7 +6,7 @@ from regress_core.notes import Note
 from regress_core.tables.options import ReadOptions
 from regress_core.text import say
 
-NAMED_BY_VALUE = ("decimal", "trailing_minus", "kinds", "keep_comments")
+NAMED_BY_VALUE = ("decimal", "day_first", "trailing_minus", "kinds", "keep_comments")
 
 
 def answers_to(refusal: Note, given: ReadOptions) -> dict[str, dict[str, Any]]:

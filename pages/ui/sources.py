@@ -14,14 +14,15 @@ import streamlit as st
 from pages.ui import visit
 from pages.ui.cache import Memo, SizedMemo, shared
 from pages.ui.workspace import Workspace
+from regress_core.datasets.samples import sample
+from regress_core.datasets.synthetic import made_up
 from regress_core.design.build import build_design
 from regress_core.design.design import Design
 from regress_core.design.preparation import Preparation
+from regress_core.design.questions import answered
 from regress_core.export.link import Source
 from regress_core.notes import InputError, Note
 from regress_core.tables.read import as_table, read_table
-from regress_core.tables.samples import sample
-from regress_core.tables.synthetic import made_up
 from regress_core.tables.table import Table
 from regress_core.text import say
 
@@ -111,7 +112,7 @@ def table_of(source: Source, progress: Callable[[float], None] | None = None) ->
         tables = store()
         assert tables
         key = Source.of(kind="shared", key=source.key, reading=source.reading)
-        return _kept(source, (key,), lambda: tables.get(source.key).answered(source.reading))
+        return _kept(source, (key,), lambda: answered(tables.get(source.key), source.reading))
     if (raw := upload_of(source)) is None:
         raise InputError("share.needs_file", name=source.name)
     options = source.reading.to_dict()

@@ -7,14 +7,14 @@ import streamlit as st
 from pages.ui import sources, visit
 from pages.ui.questions import answers_to
 from pages.ui.workspace import Workspace
+from regress_core.datasets.samples import SAMPLES
+from regress_core.datasets.synthetic import TARGET
 from regress_core.export import link
 from regress_core.export.link import Analysis, Source
 from regress_core.model.fit import Fit
 from regress_core.model.spec import Spec
 from regress_core.notes import InputError, Note
 from regress_core.solvers.settings import Settings
-from regress_core.tables.samples import SAMPLES
-from regress_core.tables.synthetic import TARGET
 from regress_core.tables.table import Table
 from regress_core.work import Stopped
 

@@ -8,10 +8,10 @@ from pages.ui import shell, sources, state, widgets
 from pages.ui.questions import answers_to
 from pages.ui.widgets import words
 from regress_core.analysis.opening import opening_spec
+from regress_core.datasets.samples import SAMPLES
 from regress_core.export.link import Analysis, Source
 from regress_core.notes import InputError, Note
 from regress_core.tables.limits import file_mb
-from regress_core.tables.samples import SAMPLES
 from regress_core.tables.table import Table
 from regress_core.work import Stopped
 

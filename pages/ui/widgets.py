@@ -10,10 +10,10 @@ import streamlit as st
 from pages.ui import sources, state
 from pages.ui.questions import answers_to
 from regress_core import text
+from regress_core.design.edits import has_times
 from regress_core.export import downloads
 from regress_core.notes import InputError, Note
 from regress_core.tables.options import ReadOptions
-from regress_core.tables.table import has_times
 from regress_core.text import say
 from regress_core.work import Stopped
 

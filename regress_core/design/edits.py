@@ -15,7 +15,7 @@ from regress_core.design.cells import GAP_LEVEL, as_category, as_numbers, level_
 from regress_core.design.names import column_named
 from regress_core.design.preparation import DatePart, Derived, RowFilter
 from regress_core.notes import InputError
-from regress_core.tables.table import Table, has_times
+from regress_core.tables.table import Table
 
 COMPARISONS = {
     "<": operator.lt,
@@ -151,3 +151,7 @@ def _at_levels(column: pd.Series, rule: RowFilter) -> Mask:
         known = category.labels[: len(category.labels) - (not column.hasnans)]
         raise InputError("design.filter_level", column=column.name, level=unknown[0], known=known)
     return np.asarray(np.array([label in wanted for label in category.labels])[category.codes])
+
+
+def has_times(dates: pd.Series) -> bool:
+    return bool((dates > dates.dt.normalize()).any())

@@ -1,6 +1,7 @@
 """Stop a fit that would use a column which could be read two ways."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from regress_core.design.edits import lineage
 from regress_core.design.names import column_named
 from regress_core.design.preparation import Preparation
 from regress_core.notes import InputError
+from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table
 
 
@@ -43,3 +45,12 @@ def ask_open_questions(table: Table, choices: Preparation, features: list[str], 
         raise InputError(
             "design.gap_codes", codes=codes, count=len(codes), columns=list(found), found=found
         )
+
+
+def answered(table: Table, answers: ReadOptions) -> Table:
+    """With its questions about gap codes answered, where the file is not at hand to reread."""
+    frame, codes = table.frame, answers.na_codes
+    for name in codes.keys() & table.kinds.keys():
+        frame = frame.assign(**{name: frame[name].mask(frame[name].isin(codes[name]))})
+    left = (q for q in table.questions if not (answers.keep_codes and "codes" in q.values))
+    return replace(table, frame=frame, questions=tuple(left))

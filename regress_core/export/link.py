@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from regress_core.datasets.synthetic import Recipe
 from regress_core.model.spec import Spec, from_version_1
 from regress_core.notes import InputError
 from regress_core.options import Options
 from regress_core.tables.options import VERSION_1_READING, ReadOptions
-from regress_core.tables.synthetic import Recipe
 from regress_core.text import Language
 
 VERSION = 2

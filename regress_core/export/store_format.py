@@ -18,7 +18,7 @@ from regress_core.tables.table import Table, kind_of
 
 VERSION = 2
 # Notes of version 1 on guesses that reading no longer makes.
-_RETIRED = {"read.sums": "store.retired.sums", "read.dotted_months": "store.retired.dotted_months"}
+_RETIRED = {f"read.{n}": f"store.retired.{n}" for n in ("sums", "dotted_months", "date_numbers")}
 DESCRIPTION, CELLS = "table.json", "cells.arrow"
 
 

@@ -9,8 +9,6 @@ FILE_VARIABLE = "REGRESS_MAX_FILE_MB"
 DEFAULT_FILE_MB = 200
 UNPACKED_PER_FILE_BYTE = 5
 CELLS_PER_FILE_MB = 500_000
-# A spreadsheet cell takes about ten times the memory of a cell of text.
-SHEET_CELLS_PER_FILE_MB = 100_000
 MAX_COLUMNS = 20_000
 
 
@@ -39,14 +37,6 @@ def check_unpacked(size: int) -> None:
 def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError("read.too_many_columns", columns=columns, limit=MAX_COLUMNS)
-    _check_cells("read.too_many_cells", rows, columns, CELLS_PER_FILE_MB)
-
-
-def check_sheet(rows: int, columns: int) -> None:
-    _check_cells("read.sheet_too_big", rows, columns, SHEET_CELLS_PER_FILE_MB)
-
-
-def _check_cells(code: str, rows: int, columns: int, per_mb: int) -> None:
-    limit = file_mb() * per_mb
-    if rows * columns > limit:
-        raise InputError(code, rows=rows, columns=columns, limit=limit, variable=FILE_VARIABLE)
+    if rows * columns > (limit := file_mb() * CELLS_PER_FILE_MB):
+        about = {"rows": rows, "columns": columns, "limit": limit}
+        raise InputError("read.too_many_cells", variable=FILE_VARIABLE, **about)

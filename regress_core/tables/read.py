@@ -21,6 +21,7 @@ from regress_core.tables.layout.totals import summary_rows
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.reading import Reading
 from regress_core.tables.table import Table
+from regress_core.tables.values.cells import Cells
 from regress_core.tables.values.codes import likely_codes
 from regress_core.tables.values.columns import convert
 from regress_core.tables.values.percents import as_shown
@@ -120,25 +121,25 @@ def _from_dataset(raw: bytes, file_format: str, reading: Reading) -> Contents:
 
 def _from_grid(grid: Grid, typed: bool, reading: Reading) -> Contents:
     reading.advance(0.5)
-    spelt, every_row = data_of(grid, reading)
+    spelt, rows = data_of(grid, reading)
     reading.spell_columns_as(list(spelt))
-    columns, rows = dict(spelt), every_row
-    as_shown(columns, rows, reading)
-    before = len(reading.notes)
-    arrays = convert(columns, rows, reading)
-    after, asked = len(reading.notes), len(reading.questions)
+    notes, questions = list(reading.notes), list(reading.questions)
+    arrays = _converted(spelt, rows, reading)
+    judged = len(reading.notes), len(reading.questions)
     frame = pd.DataFrame(arrays, rows, copy=False)
     if (second := ask_about_stacked(frame, reading)) is not None:
         frame = frame.loc[: second - 1]
     frame = frame[~summaries] if (summaries := summary_rows(frame, reading)).any() else frame
-    if len(frame) < len(rows):
+    if fewer := len(frame) < len(rows):
         kept, rows = rows.isin(frame.index), frame.index
-        spelt, columns = (
-            {n: cells.take(kept) for n, cells in one.items()} for one in (spelt, columns)
-        )
-    if (filled := filled_labels(frame, columns, reading)) or len(rows) < len(every_row):
+        spelt = {name: cells.take(kept) for name, cells in spelt.items()}
+    if (filled := filled_labels(frame, spelt, reading)) or fewer:
         # A label such as "2024 Total" must not decide its column's kind, so all is judged again.
-        del reading.notes[before:after], reading.questions[:asked]
+        reading.notes[: judged[0]], reading.questions[: judged[1]] = notes, questions
         reading.strays, reading.unsettled = {}, None
-        arrays = convert(columns | filled, rows, reading)
+        arrays = _converted(spelt | filled, rows, reading)
     return arrays, rows, as_written(spelt, arrays, rows, typed) if reading.keep_written else None
+
+
+def _converted(columns: dict[str, Cells], rows: pd.Index, reading: Reading) -> dict[str, Any]:
+    return convert(as_shown(columns, rows, reading), rows, reading)

@@ -17,10 +17,6 @@ from regress_core.text import say
 __all__ = ["Kind", "Table", "kind_of"]
 
 
-def has_times(dates: pd.Series) -> bool:
-    return bool((dates > dates.dt.normalize()).any())
-
-
 def kind_of(dtype: Any) -> Kind:
     if isinstance(dtype, pd.CategoricalDtype):
         return "category"
@@ -89,14 +85,6 @@ class Table:
             questions=tuple(_narrowed(self.questions, names)),
             written=None,
         )
-
-    def answered(self, answers: ReadOptions) -> "Table":
-        """With its questions about gap codes answered, where the file is not at hand to reread."""
-        frame, codes = self.frame, answers.na_codes
-        for name in codes.keys() & self.kinds.keys():
-            frame = frame.assign(**{name: frame[name].mask(frame[name].isin(codes[name]))})
-        left = (q for q in self.questions if not (answers.keep_codes and "codes" in q.values))
-        return replace(self, frame=frame, questions=tuple(left))
 
     def to_dict(self) -> dict[str, Any]:
         missing = self.frame.isna().sum()

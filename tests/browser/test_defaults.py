@@ -99,3 +99,13 @@ def test_work_that_runs_out_of_time_gives_no_interval(visit):
         for _ in range(2):
             visitor = visit(f"predict?a={link}", on=impatient).sees("was stopped")
             expect(visitor.page.get_by_text("95% prediction interval")).to_have_count(0)
+
+
+def test_a_doubtful_cell_and_alike_levels_each_take_one_click(visit):
+    shops = ["North", "north.", "South", "North", "SOUTH", "South"] * 3
+    rates = [0.07 if row == 7 else f"{row}%" for row in range(18)]
+    frame = pd.DataFrame({"shop": shops, "rate": rates, "price": np.arange(18) * 3 + 0.5})
+    visitor = visit("data").upload(frame).press("0.07 is a fraction")
+    visitor.press("Merge").sees("were merged").go("Model")
+    assert visitor.figures("rate")[0] == pytest.approx(3)
+    assert "north." not in visitor.page.inner_text("body")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import regress_core as rc
-from regress_core.tables.samples import SAMPLES
+from regress_core.datasets.samples import SAMPLES
 from tests.made import mixed, numbers, standardised
 
 LINE = pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]})

@@ -10,8 +10,8 @@ import pytest
 
 import regress_core as rc
 from regress_core.analysis.equivalents import LIBRARIES, equivalents
+from regress_core.datasets.samples import SAMPLES
 from regress_core.model.tuning import knob_of
-from regress_core.tables.samples import SAMPLES
 from tests.made import numbers
 
 SKLEARN, STATSMODELS, GLMNET = LIBRARIES

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regress_core as rc
+from regress_core.datasets.synthetic import made_up
 from regress_core.export.link import Analysis, decode, encode
-from regress_core.tables.synthetic import made_up
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 STORED = [one for n in (1, 2) for one in json.loads((FIXTURES / f"links_v{n}.json").read_text())]

@@ -18,6 +18,7 @@ import pytest
 from pyarrow import fs
 
 import regress_core as rc
+from regress_core.design.questions import answered
 from regress_core.export.store import DAY, SMALLEST_CLAIM, Store, store_from_environment
 from regress_core.export.store_folder import Folder
 from regress_core.export.store_format import packed, unpacked
@@ -129,6 +130,20 @@ def test_a_table_stored_by_version_1_opens_by_its_link(local):
         FIXTURE, Path(local.folder.path) / "0ffffffff-89cc4d2485003e368b02b62c80b78b47.table"
     )
     assert_same(local.get("0ffffffff" + "A" * 24), every_kind())
+
+
+def test_a_table_stored_by_version_2_keeps_its_order_and_its_question():
+    table = unpacked(FIXTURE.with_name("shared_table_v2.zip").read_bytes())
+    assert table.frame["size"].cat.categories.tolist() == ["small", "large"]
+    assert refusal(rc.fit, table, "y") == "design.gap_codes"
+    fit = rc.fit(answered(table, ReadOptions.of(na_codes={"age": 999})), "y")
+    assert fit.coefficients["coef"].tolist() == pytest.approx([1, 2, -3])
+    assert rc.fit(answered(table, ReadOptions.of(keep_codes=True)), "y").status == "converged"
+
+
+def test_notes_on_guesses_that_are_no_longer_made_still_print():
+    old = Note("read.sums", row=7), Note("read.date_numbers", column="d", value="45376", date="x")
+    assert all(map(str, unpacked(packed(replace(every_kind(), notes=old))).notes))
 
 
 def test_only_the_key_deletes_and_neither_secret_is_on_disk(local):

@@ -4,9 +4,9 @@ import json
 
 from streamlit.testing.v1 import AppTest
 
+from regress_core.datasets.samples import SAMPLES
 from regress_core.export.link import Analysis, Source, encode
 from regress_core.site import SITE
-from regress_core.tables.samples import SAMPLES
 
 
 def token(sample="abalone", view=None, language=None, **options):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from regress_core.notes import InputError
-from regress_core.tables import identifiers, pieces, shortcut, sweep
+from regress_core.tables.formats import large_text, parser
 from regress_core.tables.read import read_table
 
 COLUMNS = {
@@ -28,9 +28,9 @@ SURPRISES += ["9007199254740993", "2024-03-05", "2024-03-05T01:02:03Z", "2024-13
 
 def assert_read_alike(raw, monkeypatch):
     plain = read_table(raw)
-    monkeypatch.setattr(shortcut, "SMALLEST_FILE", 0)
-    monkeypatch.setattr(pieces, "PIECE", 1500)
-    monkeypatch.setattr(pieces, "BYTES_PER_COLUMN", 50)
+    monkeypatch.setattr(large_text, "SMALLEST_FILE", 0)
+    monkeypatch.setattr(parser, "BLOCK", 1500)
+    monkeypatch.setattr(parser, "BYTES_PER_COLUMN", 50)
     quick = read_table(raw)
     pd.testing.assert_frame_equal(quick.frame, plain.frame, check_exact=True)
     assert (quick.notes, quick.reading, quick.strays) == (plain.notes, plain.reading, plain.strays)
@@ -83,7 +83,6 @@ def test_surprises_below_the_first_rows_are_read_as_in_a_small_file(seed, monkey
         "quoting": pick.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     }
     csv.writer(out := io.StringIO(), **style).writerows([names, *rows])
-    monkeypatch.setattr(shortcut, "BYTES_PER_CHECK", pick.choice([0, 1000]))
     assert_read_alike(out.getvalue().encode(pick.choice(["utf-8", "utf-8-sig"])), monkeypatch)
 
 
@@ -103,18 +102,9 @@ def test_an_unclosed_quote_far_into_a_file_is_named():
         read_table("\n".join(["x,g", *rows]).encode())
 
 
-@pytest.mark.parametrize("shift", range(4))
-def test_a_character_may_lie_across_two_blocks(shift):
-    start = b"g,x\n" + b"a,1\n" * (sweep.BLOCK // 4 - 2) + b"a" * (1 + shift)
-    table = read_table(start + "😀,2\n".encode(), encoding="utf-8")
-    assert table.frame["g"].iloc[-1] == "a" * (1 + shift) + "😀"
-    with pytest.raises(InputError, match="not valid"):
-        read_table(start + "😀".encode()[1:] + b",2\n", encoding="utf-8")
-
-
 @pytest.mark.parametrize(("distinct", "kind"), [(1, "text"), (0.91, "text"), (0.89, "category")])
 def test_a_long_column_of_names_is_text_only_if_over_nine_in_ten_differ(distinct, kind):
-    rows = 2 * identifiers.FEWEST_ROWS
+    rows = 100_000
     names = [f"C{number % int(distinct * rows)}" for number in range(rows)]
     cells = [*names, " padded ", "?", '="007"']
     table = read_table("\n".join(["id,x", *(f"{cell},0.5" for cell in cells)]).encode())

@@ -51,7 +51,6 @@ def said(table):
         "x,y\n,(kg)\n1,2.5\n2,4\n3,6\n",
         "x,y\n1,2.5\nx,y\n2,4\n3,6\n",
         "x,y\n1,2.5\n2,4\n3,6\nTotal,12.5\n\nNotes: none\nsee also, this, that\n",
-        "x,y\n1,2.5\n2,4\n3,6\n,12.5\n",
         "x,y\n1,2.5\n2,4\n3,6\n(3 rows)\n",
     ],
 )
@@ -71,7 +70,9 @@ def test_the_same_table_however_it_is_laid_out(text):
         ("id,tags\n1,a;b\n2,c;d\n", {"id": [1, 2], "tags": ["a;b", "c;d"]}),
         ("a,b\nx,y\nz,w\n", {"a": ["x", "z"], "b": ["y", "w"]}),
         ("n,2019,2020\na,1,2\nb,3,4\n", {"n": ["a", "b"], "2019": [1, 3], "2020": [2, 4]}),
-        ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
+        ("0,1,2\n0.5,1.5,7.5\n", {"0": [0.5], "1": [1.5], "2": [7.5]}),
+        ("0,1\n0.5,1.5\n", {"col1": [0, 0.5], "col2": [1, 1.5]}),
+        ("x,y\n1,2.5\n2,4\n,6.5\n", {"x": [1, 2, None], "y": [2.5, 4, 6.5]}),
         ("#,x\n1,5\n2,6\n", {"#": [1, 2], "x": [5, 6]}),
         ("c,x\n#ff0000,5\n# two,6\n", {"c": ["#ff0000", "# two"], "x": [5, 6]}),
         ('"x" "y"\n"a" 1 2\n"b" 3 4\n', {"col1": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
@@ -168,7 +169,6 @@ def test_a_blank_row_alone_does_not_end_the_table(rest):
         ("x\n1\n\n3\n", [1, None, 3]),
         ("x\r\n\r\n1\r\n2\r\n\r\n", [None, 1, 2]),
         ('x\na\n""\n\nb\n', ["a", None, None, "b"]),
-        ("x\n1\n\n3\n\nTotal\n", [1, None, 3]),
         ("x\n\n1\n\n2\n\n", [1, 2]),
     ],
 )
@@ -237,3 +237,24 @@ def test_a_title_above_an_unnamed_first_column_is_not_joined_to_the_names(title)
     rows = "".join(f"s{n},{n},5{n}.5,{n * n}\n" for n in range(12))
     table = read_table(f"{title}\n,dose,mass,yield\n{rows}".encode())
     assert list(table.frame) == ["col1", "dose", "mass", "yield"]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        'Q1,Q2\nYour age?,Your score?\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n',
+        "Q1,Q2\nHow old,How good\nyears,points\n",
+    ],
+)
+def test_a_third_row_of_headings_is_not_data(headings):
+    assert cells(headings + "21,3\n34,5\n28,4\n45,1\n") == {
+        "Q1": [21, 34, 28, 45],
+        "Q2": [3, 5, 4, 1],
+    }
+
+
+def test_an_index_named_in_a_row_of_its_own_keeps_that_name():
+    days = "".join(f"2024-01-0{day},1{day}.5,{day}00\n" for day in range(1, 8))
+    table = read(f"Price,Close,Volume\nTicker,ABC,ABC\nDate,,\n{days}")
+    assert table.kinds == {"Date": "date", "Close": "number", "Volume": "number"}
+    assert len(table.frame) == 7

@@ -1,6 +1,7 @@
 """Past a limit, a file is refused before its memory is asked for."""
 
 import io
+import re
 import subprocess
 import sys
 import zipfile
@@ -14,6 +15,7 @@ import pytest
 
 from regress_core.notes import InputError
 from regress_core.tables.read import read_table
+from tests.workbooks import written
 
 UNDER_A_CAP = """
 import resource, sys, psutil
@@ -51,32 +53,33 @@ def stray_cell_in_excel(path):
 
 
 def repeated_cells_in_ods(path):
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(
-            "content.xml",
-            '<table:table><table:table-row table:number-rows-repeated="1000000">'
-            '<table:table-cell table:number-columns-repeated="1000" office:value-type="float"/>'
-            "</table:table-row></table:table>",
-        )
-
-
-def repeated_text_in_excel(path):
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("xl/workbook.xml", "<workbook/>")
-        strings = f"<x:sst><x:si><x:t>a</x:t></x:si><x:si><x:t>{'a' * 10**6}</x:t></x:si></x:sst>"
-        archive.writestr("xl/sharedStrings.xml", strings)
-        cells = '<x:c t="s"><x:v>1</x:v></x:c>' * 5000
-        archive.writestr("xl/worksheets/sheet1.xml", f"<x:row>{cells}</x:row>")
+    repeats = {
+        "table:table-row": "rows-repeated='90000'",
+        "table:table-cell": "columns-repeated='1000'",
+    }
+    rewritten(path, "ods", lambda xml: _repeating(xml, repeats))
 
 
 def repeated_text_in_ods(path):
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(
-            "content.xml",
-            '<table:table><table:table-row table:number-rows-repeated="5000">'
-            f'<table:table-cell office:value-type="string"><text:p>{"a" * 10**6}</text:p>'
-            "</table:table-cell></table:table-row></table:table>",
-        )
+    repeats = {"table:table-row": "rows-repeated='5000'"}
+    rewritten(path, "ods", lambda xml: _repeating(xml, repeats).replace("word", "a" * 10**6))
+
+
+def repeated_text_in_excel(path):
+    rewritten(path, "xlsx", lambda xml: xml.replace(">word<", f">{'a' * 10**6}<"), rows=5000)
+
+
+def _repeating(xml, repeats):
+    for tag, repeat in repeats.items():
+        xml = re.sub(f"<{tag}(?=[ >])", f"<{tag} table:number-{repeat}", xml)
+    return xml
+
+
+def rewritten(path, file_format, change, rows=1):
+    original = zipfile.ZipFile(io.BytesIO(written(file_format, [["word"]] * rows)))
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in original.namelist():
+            archive.writestr(name, change(original.read(name).decode()))
 
 
 def repeated_text_in_parquet(path):
@@ -92,8 +95,8 @@ def test_refusals_need_little_memory(tmp_path):
         one_endless_row: "read.too_many_columns",
         stray_cell_in_excel: "read.sheet_too_big",
         repeated_cells_in_ods: "read.sheet_too_big",
-        repeated_text_in_excel: "read.unpacks_too_big",
-        repeated_text_in_ods: "read.unpacks_too_big",
+        repeated_text_in_excel: "read.sheet_too_big",
+        repeated_text_in_ods: "read.sheet_too_big",
         repeated_text_in_parquet: "read.unpacks_too_big",
     }
     paths = [tmp_path / write.__name__ for write in expected]

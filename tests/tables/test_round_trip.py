@@ -64,7 +64,9 @@ def write_text(rows, pick):
         body.insert(pick.randrange(len(body)), [])
     above = pick.choice([[], [["Sales report"], []], [["# exported"]], [[], []]])
     units = pick.choice([[], [], [["-", "m", "EUR", "pcs", "-"]]])
-    below = pick.choice([[], [["Total", "1", "2", "3", gap]], [[], ["Source: our own books"]]])
+    sums = [sum(row[place] or 0 for row in rows) for place in (2, 3)]
+    total = ["Total", gap, price(sums[0]), str(sums[1]), gap]
+    below = pick.choice([[], [total], [[], ["Source: our own books"]]])
     lines = [*above, list(KINDS), *units, *body, *below]
     if delimiter != " " and pick.random() < 0.3:
         margin = [""] * pick.randint(0, 1)
@@ -76,15 +78,16 @@ def write_text(rows, pick):
         lineterminator=pick.choice(["\n", "\r\n", "\r"]),
         quoting=pick.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     ).writerows(lines)
-    return out.getvalue().encode(encoding)
+    return out.getvalue().encode(encoding), encoding
 
 
 @pytest.mark.parametrize("seed", range(200))
 def test_every_dialect_gives_the_same_table(seed):
     pick = random.Random(seed)
     rows = make_rows(pick)
-    raw = write_text(rows, pick)
-    table = read_table(raw)
+    raw, encoding = write_text(rows, pick)
+    # One accented name is too little to tell Windows-1252 from Big5.
+    table = read_table(raw, encoding=encoding if encoding == "cp1252" else None)
     assert_same(table, rows)
     assert read_table(raw, **table.reading.to_dict()).digest == table.digest
 

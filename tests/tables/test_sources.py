@@ -5,6 +5,7 @@ import gzip
 import io
 import random
 import re
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -211,3 +212,49 @@ def test_merged_cells_can_be_left_as_gaps():
 def test_a_workbooks_durations_are_seconds():
     rows = [["took", "y"], *([(hours / 24, "[h]:mm:ss"), hours] for hours in (1.5, 25, 49))]
     assert read_table(written("xlsx", rows)).frame["took"].tolist() == [5400, 90_000, 176_400]
+
+
+@pytest.mark.parametrize("rows", [8, 90_000])
+@pytest.mark.parametrize(
+    ("encoding", "names", "levels"),
+    [
+        ("gbk", "学历,工资", "本科 硕士 博士"),
+        ("big5", "城市,面積", "台北 高雄 台中"),
+        ("cp932", "商品,売上", "りんご みかん バナナ"),
+        ("cp949", "도시,면적", "서울 부산 대구"),
+        ("cp1251", "город,цена", "Москва Казань Сочи"),
+        ("cp1252", "ville,durée", "Orléans Besançon Paris"),
+    ],
+)
+def test_legacy_encodings_are_told_apart(encoding, names, levels, rows):
+    lines = [names, *(f"{levels.split()[n % 3]},{n}.25" for n in range(rows))]
+    frame = read_table("\n".join(lines).encode(encoding)).frame
+    assert (",".join(frame), " ".join(frame.iloc[:3, 0])) == (names, levels)
+
+
+def saved_by_openpyxl(rows, hidden=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for number in hidden:
+        book.active.row_dimensions[number].hidden = True
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_hidden_rows_are_read_and_named():
+    table = read_table(saved_by_openpyxl([["x", "y"], *([n, n * n] for n in range(6))], (3, 5)))
+    assert (len(table.frame), table.notes[0].values["rows"]) == (6, [3, 5])
+
+
+def test_formulas_with_no_saved_value_are_named():
+    table = read_table(saved_by_openpyxl([["x", "twice"], *([n, f"=2*{n}"] for n in range(6))]))
+    assert any("formula" in str(note) and "twice" in str(note) for note in table.notes)
+
+
+def test_a_workbook_may_keep_its_parts_anywhere():
+    original = zipfile.ZipFile(io.BytesIO(written("xlsx", [["x", "y"], [1, 2], [3, 5], [4, 4]])))
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for name in original.namelist():
+            archive.writestr(name.removeprefix("xl/"), original.read(name).replace(b"xl/", b""))
+    assert read_table(out).frame["y"].tolist() == [2, 5, 4]

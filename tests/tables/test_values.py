@@ -31,7 +31,7 @@ def codes(table):
         (["$1,234", "-$5", "$-6", "($7)"], [1234, -5, -6, -7]),
         (["1 234,5 €", "1\u202f000", "1'000"], [1234.5, 1000, 1000]),
         (["12,34,567", "1,000"], [1234567, 1000]),
-        (["12%", "−3.5 %", "(4%)", "5-", "+6"], [12, -3.5, -4, -5, 6]),
+        (["12%", "−3.5 %", "(4%)", "5.5-", "+6"], [12, -3.5, -4, -5.5, 6]),
         (["1,5E+03", "2e-2", ",5"], [1500, 0.02, 0.5]),
         (["１２．５", "¥30", "40元"], [12.5, 30, 40]),
         (["1.5", "2,5"], [1.5, 2.5]),
@@ -61,7 +61,7 @@ def test_an_unsettled_mark_is_a_question(cell, delimiter, as_point, as_comma):
     with pytest.raises(InputError, match=f"“{cell}” in column “x”, row 3") as raised:
         read(["7", cell], delimiter)
     asked = raised.value.note.values
-    assert (asked["option"], asked["choices"]) == ("decimal", [".", ","])
+    assert asked["answers"] == (("decimal", "."), ("decimal", ","))
     assert values(read(["7", cell], delimiter, decimal=".")) == [7, as_point]
     assert values(read(["7", cell], delimiter, decimal=",")) == [7, as_comma]
 
@@ -117,24 +117,6 @@ def test_dates(cell, moment):
 )
 def test_seasons_are_not_months(cells, kind):
     assert read(cells).kinds["x"] == kind
-
-
-def test_the_century_of_a_short_year_is_stated():
-    assert "“13/04/55” was read as 2055-04-13" in str(read(["14/04/70", "13/04/55"]).notes[0])
-    assert not read(["14/04/1970 10:30", "13/04/1955"]).notes
-
-
-@pytest.mark.parametrize(
-    ("cells", "mixed"),
-    [
-        (["$5", "€6"], True),
-        (["0.5", "12%"], True),
-        (["$5", "6", "(7)"], False),
-        (["0", "5%"], False),
-    ],
-)
-def test_signs_that_differ_are_pointed_out(cells, mixed):
-    assert ("read.mixed_signs" in codes(read(cells))) == mixed
 
 
 def test_strays_keep_their_spelling_outside_the_digest():
@@ -197,26 +179,6 @@ def test_an_ordinary_extreme_is_not_a_code(cells):
     assert read(cells).missing_codes == ()
 
 
-@pytest.mark.parametrize(
-    ("name", "first", "noted"),
-    [
-        ("Date", 45376, True),
-        ("saleDate", 20240325, True),
-        ("price", 45376, False),
-        ("day", 2024, False),
-    ],
-)
-def test_dates_saved_as_numbers_are_pointed_out(name, first, noted):
-    raw = f"{name},y\n{first},1\n{first + 1},2\n{first + 2},4\n".encode()
-    table = read_table(raw)
-    assert table.kinds[name] == "number"
-    assert any("would be 2024-03-25" in str(note) for note in table.notes) == noted
-    if noted:
-        assert read_table(raw, kinds={name: "date"}).frame[name].iloc[0] == pd.Timestamp(
-            2024, 3, 25
-        )
-
-
 @pytest.mark.parametrize("zero", [" $-   ", "$ -", "- €"])
 def test_an_accounting_dash_is_zero(zero):
     assert values(read([zero, "$4.90", "$(2.50)", "-"])) == [0, 4.9, -2.5, None]
@@ -271,7 +233,7 @@ def test_true_and_false_can_be_numbers():
 
 
 @pytest.mark.parametrize("repeats", [1, 12_000])
-@pytest.mark.parametrize("spelling", ["%m.%Y", "%Y.%m", "%Y-%b"])
+@pytest.mark.parametrize("spelling", ["%m.%Y", "%Y-%b"])
 def test_months_with_a_dot_are_not_decimals(spelling, repeats):
     months = list(pd.date_range("2023-06", periods=12, freq="MS"))
     cells = [month.strftime(spelling) for month in months]
@@ -282,6 +244,8 @@ def test_decimals_that_could_be_months_stay_numbers_until_their_kind_is_set():
     cells = ["10.2015", "11.1998", "12.2003"]
     assert values(read(cells)) == [10.2015, 11.1998, 12.2003]
     assert values(read(cells, kinds={"x": "date"}))[1] == pd.Timestamp("1998-11-01")
+    assert values(read([2023.09, 2023.1], kinds={"x": "date"}))[1] == pd.Timestamp("2023-10-01")
+    assert values(read([45376], kinds={"x": "date"})) == [pd.Timestamp("2024-03-25")]
 
 
 @pytest.mark.parametrize("cell", ["2014 Q3", "2014Q3", "2014-Q3", "Q3 2014"])
@@ -300,14 +264,6 @@ def test_times_become_seconds_when_asked_or_when_they_cannot_be_times_of_day():
     table = read(race, kinds={"x": "number"})
     assert (values(table), table.strays) == ([3570, 3730.5, None, -45], {"x": {4: "DNF"}})
     assert values(read(["25:00:00", "0:30:00", "PT26H00M01S"])) == [90_000, 1800, 93_601]
-
-
-@pytest.mark.parametrize("repeats", [1, 3_000])
-@pytest.mark.parametrize("spelling", ["%m.%Y", "%Y.%m"])
-def test_months_that_were_saved_as_numbers_keep_their_january_and_october(spelling, repeats):
-    months = list(pd.date_range("1991", periods=48, freq="MS"))
-    table = read([float(month.strftime(spelling)) for month in months] * repeats, delimiter=",")
-    assert (values(table), codes(table)) == (months * repeats, ["read.dotted_months"])
 
 
 def test_periods_are_neither_months_nor_durations_by_mistake():

@@ -7,13 +7,13 @@ import numpy as np
 from pages.ui.scenes.scene import Mark, Moment, Slider
 from regress_core import work
 from regress_core.analysis.race import live_steps, rate_range
+from regress_core.datasets.synthetic import MAX_ROWS, Recipe
 from regress_core.design.design import Design
 from regress_core.model.fit import Fit
 from regress_core.model.spec import Spec
 from regress_core.solvers.descent_plan import Plan
 from regress_core.solvers.landscape import shown_limit
 from regress_core.solvers.registry import solver_named
-from regress_core.tables.synthetic import MAX_ROWS, Recipe
 from regress_core.text import number, say
 
 STOPS, LARGEST_BATCH, PINNED_BATCH_STEPS = 240, 1_024, 1_000

@@ -5,7 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -16,9 +17,8 @@ from regress_core.tables.values.spelling import is_comment, look_of
 
 SAMPLE_LINES = 100
 SAMPLE_CHARACTERS = 100_000
-JUDGED_CELLS = 300
-# In order of preference, each with how natural it is to find it inside a cell of text.
-_SEPARATORS = {"\t": 0.1, ";": 0.4, "|": 0.4, ",": 0.7}
+DETECTED_CHARACTERS = 10_000
+SEPARATORS = ",;\t| "
 _UNUSED_CHARACTER = "\x1f"
 
 
@@ -89,70 +89,50 @@ def sample_of(text: memoryview, skip: int) -> str:
     return "".join(lines)
 
 
-def guess_delimiter(sample: str) -> str:
-    """The delimiter that cuts the sample into the most regular rows of the cleanest cells."""
-    present = [separator for separator in _SEPARATORS if separator in sample]
-    if " " in sample or "\t" in sample:
-        present += [WHITESPACE, " "]
-    scores = {delimiter: _score(sample, Dialect(delimiter)) for delimiter in present}
-    best = max(scores, key=lambda delimiter: scores[delimiter], default=ONE_COLUMN)
-    return best if scores.get(best) else ONE_COLUMN
-
-
-def with_quoting(delimiter: str, sample: str) -> Dialect:
-    """Standard quoting, unless the sample shows signs of single quotes or backslashes."""
-    usual = Dialect(delimiter)
-    gap = re.escape(usual.character)
-    single = re.search(f"(?m)(^|{gap})'[^'\n]*'({gap}|\r?$)", sample) and '"' not in sample
-    if not single and not re.search(f'\\\\"(?!{gap}|\r?$)', sample, re.MULTILINE):
-        return usual
+def dialect_of(sample: str, known: str | None) -> Dialect:
+    """clevercsv's, but it knows nothing of columns aligned with blanks, or of a lone column."""
     import clevercsv
 
-    found = clevercsv.Detector().detect(sample[:20_000], delimiters=[usual.character])
-    if found is None or found.quotechar not in ("'", '"') or found.quotechar == delimiter:
-        return usual
-    return Dialect(delimiter, found.quotechar, "\\" if found.escapechar == "\\" else None)
+    offered = [Dialect(known).character] if known else list(SEPARATORS)
+    start = sample[:DETECTED_CHARACTERS].replace("\0", "")
+    found = clevercsv.Detector().detect(start, delimiters=offered)
+    delimiter = known or (found.delimiter if found and found.delimiter in offered else " ")
+    quote = "'" if found and found.quotechar == "'" != delimiter and '"' not in sample else '"'
+    dialect = Dialect(delimiter, quote, "\\" if found and found.escapechar == "\\" else None)
+    if known:
+        return dialect
+    aligned = replace(dialect, delimiter=WHITESPACE)
+    rows = _rows(sample, dialect)
+    crowded = delimiter == "\t" and all(
+        look_of(row[0]) == "word" and re.search(r"\d +[-\d]", row[0]) for row in rows[1:]
+    )
+    if (delimiter == " " or crowded) and _regular(_rows(sample, aligned)) >= _regular(rows):
+        dialect, rows = aligned, _rows(sample, aligned)
+    return Dialect(ONE_COLUMN) if _is_one_column(rows, dialect, sample) else dialect
 
 
-def _score(sample: str, dialect: Dialect) -> float:
+def _rows(sample: str, dialect: Dialect) -> list[list[str]]:
     text = dialect.normalised(memoryview(sample.encode()), sample)
-    try:
-        rows = [row for row in dialect.records(lines_of(text)) if row]
-    except csv.Error:
-        return 0
-    widths = Counter(len(row) for row in reversed(rows) if len(row) > 1)
-    if not widths:
-        return 0
-    width, regular = widths.most_common(1)[0]
-    first = next(place for place, row in enumerate(rows) if len(row) == width)
-    cells = [cell for row in rows[first:] if len(row) == width for cell in row]
-    cells = cells[: JUDGED_CELLS // 2] + cells[JUDGED_CELLS // 2 :][-JUDGED_CELLS // 2 :]
-    if 2 * widths.total() < len(rows) - first or _is_one_column(rows, cells, dialect, sample):
-        return 0
-    score = (regular + widths.total()) / len(rows) * sum(map(_cleanness, cells)) / len(cells)
-    # A line above that another separator would cut is more likely a header than a title.
-    if first and len(above := rows[first - 1]) == 1 and any(s in above[0] for s in _SEPARATORS):
-        score *= 0.6
-    return score * {WHITESPACE: 0.85, " ": 0.8}.get(dialect.delimiter, 1)
+    with suppress(csv.Error):
+        return [row for row in dialect.records(lines_of(text)) if row]
+    return []
 
 
-def _is_one_column(rows: list[list[str]], cells: list[str], dialect: Dialect, sample: str) -> bool:
-    """Whether the cuts fall inside values, as in 1,5 or New York, under a single name."""
+def _regular(rows: list[list[str]]) -> int:
+    """How many rows have the commonest width."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _is_one_column(rows: list[list[str]], dialect: Dialect, sample: str) -> bool:
+    """Whether the cuts are few, or fall inside values, as in 1,5 or New York, under one name."""
+    cut = [len(row) > 1 for row in rows]
+    if not any(cut) or 2 * sum(cut) < len(cut) - cut.index(True):
+        return True
     if dialect.character not in ", ":
         return False
+    cells = (cell for row in rows for cell in row)
     if dialect.character == " " and '"' not in sample and "number" not in map(look_of, cells):
-        return len({len(row) for row in rows}) > 1 or dialect.delimiter == " "
+        return _regular(rows) < len(rows) or dialect.delimiter == " "
     lines = [dialect.character.join(row) for row in rows[1:]]
     named = len(rows[0]) == 1 or (dialect.character == " " and len(rows[0]) != len(rows[-1]))
     return named and '\n"' not in sample and all(look_of(line) != "word" for line in lines)
-
-
-def _cleanness(cell: str) -> float:
-    if look_of(cell) != "word":
-        return 1
-    marks = [chance for separator, chance in _SEPARATORS.items() if separator in cell]
-    if re.search(r'\d +[-\d"]|\S  +\S', cell):
-        marks.append(0.4)
-    if re.search(r'"\W"', cell):
-        marks.append(0.1)
-    return min(marks, default=0.95)

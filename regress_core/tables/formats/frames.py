@@ -11,7 +11,7 @@ from regress_core.tables.reading import Reading
 from regress_core.tables.table import kind_of
 from regress_core.tables.values.cells import Cells
 from regress_core.tables.values.columns import convert, gap_markers, without_markers
-from regress_core.tables.values.numerals import narrowed
+from regress_core.tables.values.plain import narrowed
 from regress_core.tables.values.spelling import spell, stored_number
 from regress_core.tables.values.words import with_alike_levels
 

@@ -57,11 +57,8 @@ def read_labelled(raw: bytes, file_format: str, reading: Reading) -> pd.DataFram
     for name, column in frame.items():
         if about.readstat_variable_types[name] != "string":
             single = about.readstat_variable_types[name] == "float"
-            column = (
-                column.astype("float32" if single else float)
-                if column.hasnans or single
-                else column
-            )
+            if column.hasnans or single:
+                column = column.astype("float32" if single else float)
             frame[name] = _as_displayed(column, about.original_variable_types[name] or "", reading)
         labels = about.variable_value_labels.get(name)
         if labels and (levels := _as_levels(column, labels, reading)) is not None:

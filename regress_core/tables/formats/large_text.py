@@ -43,10 +43,10 @@ def parse_large(
         types = {
             n: kind for n, cells in enumerate(columns) if (kind := _type(cells, mark, assumed))
         }
-    source = arrow_copy(text)
+    source, quoted = arrow_copy(text), dialect.quote.encode() in text.obj  # type: ignore[operator]
     for attempt in range(RETRIES + 1):
         try:
-            table = read_csv(source, dialect, width, types, mark, GAPS, threads=True)
+            table = read_csv(source, dialect, width, types, mark, GAPS, True, quoted)
         except pa.ArrowInvalid as error:
             if not (misfit := _MISFIT.match(str(error))):
                 break

@@ -14,7 +14,7 @@ from regress_core.tables.reading import excerpt
 from regress_core.tables.values.cells import Cells
 
 # Each block yields an array for every column, so a wide table needs long ones.
-BLOCK, BYTES_PER_COLUMN = 4 * limits.MB, 8192
+BLOCK, BYTES_PER_COLUMN = limits.MB, 8192
 
 
 def read_csv(
@@ -25,6 +25,7 @@ def read_csv(
     mark: str = ".",
     gaps: Collection[str] = (),
     threads: bool = False,
+    multiline: bool = True,
     on_ragged: Callable[[Any], str] | None = None,
 ) -> pa.Table:
     """A column is strings as they are written, unless `types` says otherwise."""
@@ -42,7 +43,7 @@ def read_csv(
             delimiter=dialect.character,
             quote_char=dialect.quote,
             escape_char=dialect.escape or False,
-            newlines_in_values=True,
+            newlines_in_values=multiline,
             ignore_empty_lines=False,
             invalid_row_handler=on_ragged,
         ),

@@ -73,10 +73,8 @@ def _in_ods(archive: ZipFile, name: str, marks: Marks) -> None:
             marks.hidden += rows if given.get("table:visibility", "visible") != "visible" else ()
         elif wanted and tag in ("table-cell", "covered-table-cell"):
             repeats = int(given.get("table:number-columns-repeated", 1))
-            columns, kind = (
-                range(columns.stop, columns.stop + repeats),
-                given.get("office:value-type"),
-            )
+            columns = range(columns.stop, columns.stop + repeats)
+            kind = given.get("office:value-type")
             if kind == "percentage" or (not kind and "table:formula" in given):
                 for column in columns:
                     (marks.percent if kind else marks.unsaved)[column] += rows

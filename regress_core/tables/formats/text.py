@@ -11,13 +11,7 @@ import pyarrow as pa
 
 from regress_core.notes import InputError
 from regress_core.tables import limits
-from regress_core.tables.formats.dialect import (
-    Dialect,
-    guess_delimiter,
-    lines_of,
-    sample_of,
-    with_quoting,
-)
+from regress_core.tables.formats.dialect import Dialect, dialect_of, lines_of, sample_of
 from regress_core.tables.formats.encoding import as_utf8
 from regress_core.tables.formats.large_text import parse_large
 from regress_core.tables.formats.parser import parse
@@ -38,8 +32,8 @@ def read_text(raw: bytes, reading: Reading) -> Grid:
     if declared := _SEP_LINE.match(text):
         text = text[declared.end() :]
     sample = sample_of(text, skip=max((reading.given.header_row or 0) - 1, 0))
-    known = reading.given.delimiter or (declared and declared[1].decode())
-    dialect = with_quoting(reading.settle("delimiter", known or guess_delimiter(sample)), sample)
+    dialect = dialect_of(sample, reading.given.delimiter or (declared and declared[1].decode()))
+    reading.settle("delimiter", dialect.delimiter)
     text = dialect.normalised(text, sample)
     head, ends = _head(text, dialect, reading)
     layout = find_layout(head, reading)

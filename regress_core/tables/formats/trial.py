@@ -29,7 +29,8 @@ for place in sys.argv[2:]:
 
 def try_loading(raw: bytes, *sheets: int) -> None:
     """Open the workbook, and then the sheets at these places."""
-    cap = (limits.unpacked_mb() + INTERPRETER_MB) * limits.MB + 3 * len(raw)
+    limit = limits.unpacked_mb()
+    cap = (limit + INTERPRETER_MB) * limits.MB + 3 * len(raw)
     trial = subprocess.run(
         [sys.executable, "-P", "-c", _TRIAL, str(cap), *map(str, sheets)],
         input=raw,
@@ -37,7 +38,6 @@ def try_loading(raw: bytes, *sheets: int) -> None:
         timeout=30 + 3 * len(raw) / limits.MB,
         env={**os.environ, "RUST_BACKTRACE": "0"},
     )
-    # An ordinary exception, status 1, will be raised again by the caller and explained.
-    if trial.returncode not in (0, 1):
-        limit = limits.unpacked_mb()
-        raise InputError("read.sheet_too_large", limit=limit, variable=limits.FILE_VARIABLE)
+    # Any other exception, status 1, will be raised again by the caller and explained.
+    if trial.returncode not in (0, 1) or b"limit exceeded" in trial.stderr:
+        raise InputError("read.sheet_too_big", limit=limit, variable=limits.FILE_VARIABLE)

@@ -57,7 +57,7 @@ def read_workbook(raw: bytes, file_format: str, reading: Reading) -> Grid:
         reading.note("read.sheet", sheet=sheet.name, others=others)
     if sheet.end is None:
         raise InputError("read.empty_sheet", sheet=sheet.name, known=reading.sheets)
-    limits.check_sheet(sheet.end[0] + 1, sheet.width)
+    limits.check_shape(sheet.end[0] + 1, sheet.width)
     reading.advance(0.2)
     try:
         marks = marks_of_sheet(raw, file_format, sheet.name)

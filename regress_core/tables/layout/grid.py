@@ -65,16 +65,6 @@ class Grid:
         return list((np.flatnonzero(rows) + self.first_row).tolist())
 
 
-def _last(rows: Flags, count: int) -> list[int]:
-    """The places of the last few marked rows."""
-    start = max(len(rows) - count, 0) if rows[-count:].all() else 0
-    return list((np.flatnonzero(rows[start:])[-count:] + start).tolist())
-
-
-def _is_empty(column: Cells) -> bool:
-    return all(holds(text, "").all() for text in (column.text[:100], column.text))
-
-
 def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
     """The named columns without the rows that are not data, and the numbers of those that are."""
     long = grid.marked(list(grid.long))
@@ -99,7 +89,7 @@ def data_of(grid: Grid, reading: Reading) -> tuple[dict[str, Cells], pd.Index]:
     grid.columns.reverse()
     for name in header[: len(grid.columns)]:
         column = grid.columns.pop().take(rows)
-        if name.strip() or not _is_empty(column):
+        if name.strip() or not holds(column.text, "").all():
             named.append((name, column))
     names = unique_names((name for name, _ in named), reading)
     columns = {name: column for name, (_, column) in zip(names, named, strict=True)}
@@ -160,7 +150,7 @@ def _comments(grid: Grid, ragged: Flags) -> list[int]:
 
 
 def _footnotes(grid: Grid, keep: Flags, ragged: Flags) -> list[int]:
-    places = _last(keep, TAIL_ROWS)
+    places = np.flatnonzero(keep)[-TAIL_ROWS:].tolist()
     if not places or (len(grid.columns) == 1 and not ragged[places[-1]]):
         return []
     tail: list[tuple[int, str]] = []

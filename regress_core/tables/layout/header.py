@@ -142,7 +142,7 @@ class Body:
         if len(row) == self.fields - 1 and not self.split(row)[1]:
             row = ["", *row]  # R leaves out the name of its first column.
         words, values = self.split(row)
-        if values and self._are_labels(values, bool(words)):
+        if values and self._are_labels(values, bool(words) or len(values) == 1 < filled(row)):
             return len(words) + len(values)
         leads = bool(words) and words[0] == row[0].strip()
         return len(words) if leads or len(words) >= len(values) else 0
@@ -152,19 +152,14 @@ class Body:
         below = [self.split(row)[1] for row in self.rows[-5:]]
         cells = [cell for row in below for cell in row]
         fractions = 2 * sum(map(str.isdecimal, cells)) < len(cells)
-        if _are_years(values) and not any(
-            re.fullmatch(r"[12]\d{3}", c) for c in cells[: 5 * (len(values) == 1)]
-        ):
+        alike = len(values) == 1 and any(re.fullmatch(r"[12]\d{3}", cell) for cell in cells)
+        if _are_years(values) and not alike:
             following = _are_steps(values) and abs(int(values[1]) - int(values[0])) <= 10
             return (beside_names or fractions or following) and not any(map(_are_years, below))
         # pandas names columns 0, 1, 2.
         long = len(values) >= (3 if beside_names or values[0] == "0" else 5)
-        return (
-            long
-            and _are_steps(values)
-            and (beside_names or fractions)
-            and not any(map(_are_steps, below))
-        )
+        steps = long and _are_steps(values) and not any(map(_are_steps, below))
+        return steps and (beside_names or fractions)
 
     def data_at_top_of(self, rows: list[Row]) -> int:
         """How many rows of data come before a blank row, counting no further than two."""

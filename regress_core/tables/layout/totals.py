@@ -138,7 +138,7 @@ def _agreeing(values: Floats, labelled: Labelled) -> Labelled:
             rows = list(takewhile(lambda row: row.share == 1 or row.digits, each))
             if len(rows) == len(at):
                 found[key] = rows
-    digits = sum(row.digits for rows in found.values() for row in rows)
+    digits = sum(row.digits for rows in found.values() for row in set(rows))
     # Fewer digits could agree by chance, the more so if the label is vague or some numbers differ.
     return {
         key: labelled[key]

@@ -1,7 +1,6 @@
 """A column before its kind is known, and its distinct values."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -62,15 +61,6 @@ def flags(condition: Any) -> Flags:
     return np.asarray(known.to_numpy(zero_copy_only=False))
 
 
-def one_of(text: Any, words: frozenset[str]) -> Any:
-    return pc.is_in(text, _as_array(words))
-
-
-@lru_cache(maxsize=32)
-def _as_array(words: frozenset[str]) -> Any:
-    return pa.array(list(words), pa.string())
-
-
 def without(text: Any, unwanted: Any) -> Any:
     if not pc.any(unwanted).as_py():
         return text
@@ -85,7 +75,7 @@ def tidied(text: Any, gaps: frozenset[str]) -> Any:
     # Exports write ="007" to stop a spreadsheet from dropping the zeros.
     if pc.any(pc.starts_with(text, '="')).as_py():
         text = pc.replace_substring_regex(text, '^="(.*)"$', r"\1")
-    return without(text, one_of(text, gaps))
+    return without(text, pc.is_in(text, pa.array(gaps, pa.string())))
 
 
 @dataclass(frozen=True)
@@ -117,7 +107,7 @@ class Distinct:
 
     @cached_property
     def placeholders(self) -> Flags:
-        return flags(one_of(pc.utf8_lower(self.values), PLACEHOLDERS))
+        return flags(pc.is_in(pc.utf8_lower(self.values), pa.array(PLACEHOLDERS)))
 
     @cached_property
     def sample(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Point out numbers that may stand for something else: a missing value, or a date."""
+"""Point out numbers that may stand for a missing value."""
 
 import re
 from typing import Any
@@ -9,7 +9,6 @@ from regress_core.notes import Note
 from regress_core.tables.reading import Reading
 from regress_core.tables.table import kind_of
 from regress_core.tables.threads import side_by_side
-from regress_core.tables.values.calendar import read_day
 from regress_core.tables.values.cells import Floats
 from regress_core.tables.values.spelling import spell
 
@@ -19,16 +18,11 @@ _CODE = re.compile(
 # Ordinary on their own, but codes when they stand beside one.
 _COMPANION = re.compile(r"-?(9+[5-8]|7{2,}|8{2,}|6{2,})|-[1-8]")
 MOST_CODES = 6
-# Prices have five digits too, so the name has to agree.
-_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|day|datum|fecha|dob)($|[\W_\d]))|[a-z]Date|日期")
-_YEARS = range(1950, 2051)
 
 
 def likely_codes(arrays: dict[str, Any], rows: int, reading: Reading) -> tuple[str, ...]:
     """Each is noted, and asked about."""
-    columns = {
-        n: np.asarray(array) for n, array in arrays.items() if kind_of(array.dtype) == "number"
-    }
+    columns = {n: np.asarray(one) for n, one in arrays.items() if kind_of(one.dtype) == "number"}
     found: dict[float, list[str]] = {}
     far = side_by_side(lambda values: _far(values, 1) + _far(values, -1), [*columns.values()], rows)
     for (name, values), codes in zip(columns.items(), far, strict=True):
@@ -38,7 +32,6 @@ def likely_codes(arrays: dict[str, Any], rows: int, reading: Reading) -> tuple[s
         if codes and not reading.settle("keep_codes", False):
             spelt = [spell(float(code)) for code in sorted(set(codes))]
             reading.questions.append(Note("design.gap_codes", column=name, codes=spelt))
-        _note_dates(name, values, reading)
     for code, names in found.items():
         ordinary = any((values == code).any() for n, values in columns.items() if n not in names)
         key = "read.missing_code_in_some" if ordinary else "read.missing_code"
@@ -58,21 +51,10 @@ def _far(values: Floats, side: int) -> list[float]:
             distance, width = side * (codes[-1] - edge), side * (edge - float(inner.reduce(rest)))
             # A lone negative stands out however near, unless it mirrors a level, as in a design.
             lone = codes[-1] < 0 <= edge and -codes[-1] != inner.reduce(rest)
-            found = (
-                len(codes) if (distance > width or lone) and np.isfinite(rest).sum() >= 3 else found
-            )
-        if side * edge < 0 or not (
-            _CODE.fullmatch(spell(edge)) or _COMPANION.fullmatch(spell(edge))
-        ):
+            if (distance > width or lone) and np.isfinite(rest).sum() >= 3:
+                found = len(codes)
+        if side * edge < 0 or not any(one.fullmatch(spell(edge)) for one in (_CODE, _COMPANION)):
             break
         codes.append(edge)
         rest = rest[rest != edge]
     return codes[:found]
-
-
-def _note_dates(name: str, values: Floats, reading: Reading) -> None:
-    if _DATE_NAME.search(name):
-        ends = [spell(end.reduce(values)) for end in (np.fmin, np.fmax)]
-        days = [read_day(end, compact=True).day_first for end in ends if len(end) in (5, 8)]
-        if len(days) == 2 and all(day and day.year in _YEARS for day in days):
-            reading.note("read.date_numbers", column=name, value=ends[0], date=str(days[0]))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +14,11 @@ from regress_core.tables.threads import side_by_side
 from regress_core.tables.values import doubts
 from regress_core.tables.values.calendar import LAST_YEAR, looks_like_date, only_look_like_dates
 from regress_core.tables.values.cells import SAMPLE, Cells, Distinct
-from regress_core.tables.values.conventions import point_in_doubt, settle_dates, settle_numbers
+from regress_core.tables.values.conventions import settle_dates, settle_numbers
 from regress_core.tables.values.dates import Dates
 from regress_core.tables.values.durations import as_seconds
-from regress_core.tables.values.numerals import Numerals, Plain, narrowed, read_plain, value_of
+from regress_core.tables.values.numerals import Numerals, value_of
+from regress_core.tables.values.plain import Plain, narrowed, read_plain
 from regress_core.tables.values.spelling import GAPS, TICKED, marks_of, shared_unit, spell
 from regress_core.tables.values.words import TRUTHS, truths, with_alike_levels, words
 
@@ -55,30 +55,24 @@ def convert(columns: dict[str, Cells], rows: pd.Index, reading: Reading) -> dict
         quick = kinds.get(name, "number") == "number" and name not in given.fractions
         plain = read_plain(columns[name]) if quick else None
         if plain and (plain.mark is None or given.decimal in (None, plain.mark)):
-            return replace(plain, values=narrowed(plain.values))
+            return plain
         return _draft(name, columns[name], kinds.get(name), reading)
 
     drafts = dict(zip(columns, side_by_side(first_look, list(columns), len(rows)), strict=True))
     reading.advance(0.9)
-    points = any(
-        isinstance(one, Plain) and one.mark == "." and one.proved for one in drafts.values()
-    )
+    points = any(isinstance(one, Plain) and one.mark == "." for one in drafts.values())
     for name, head in heads.items():
         listed = "," in "".join(head) and all(map(TICKED.fullmatch, head)) and given.decimal != ","
         if listed and doubts.are_ticked_boxes(name, columns[name].text, points, reading):
             drafts[name] = _draft(name, columns[name], "category", reading)
-    if point_in_doubt(drafts, reading):
-        for name in [n for n, one in drafts.items() if isinstance(one, Plain) and not one.proved]:
-            drafts[name] = _draft(name, columns[name], kinds.get(name), reading)
     dates = {name: draft for name, draft in drafts.items() if isinstance(draft, Dates)}
     arrays = drafts | settle_numbers(drafts, rows, reading) | settle_dates(dates, rows, reading)
     return {name: _finished(name, drafts[name], arrays[name], rows, reading) for name in arrays}
 
 
 def _head(cells: Cells) -> list[str]:
-    return [
-        cell for one in cells.text[:SAMPLE].to_pylist() if (cell := (one or "").strip()) not in GAPS
-    ]
+    first = ((cell or "").strip() for cell in cells.text[:SAMPLE].to_pylist())
+    return [cell for cell in first if cell not in GAPS]
 
 
 def _finished(name: str, draft: Any, array: Any, rows: pd.Index, reading: Reading) -> Any:

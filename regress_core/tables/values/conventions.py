@@ -10,19 +10,11 @@ from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.values.cells import Distinct, Flags
 from regress_core.tables.values.dates import Dates
 from regress_core.tables.values.doubts import on_one_scale, open_ended, settle_century
-from regress_core.tables.values.numerals import Numerals, Plain, narrowed
+from regress_core.tables.values.numerals import Numerals
+from regress_core.tables.values.plain import Plain, narrowed
 from regress_core.tables.values.words import words
 
 NAMED_STRAYS = 5
-
-
-def point_in_doubt(drafts: dict[str, Any], reading: Reading) -> bool:
-    """Whether plain cells such as 1.234 need a closer look, a decimal comma being likely."""
-    if reading.given.decimal:
-        return False
-    shown = {d.mark for d in drafts.values() if isinstance(d, Plain) and d.proved}
-    shown |= {d.own_mark for d in drafts.values() if isinstance(d, Numerals)}
-    return "," in shown or ("." not in shown and reading.used.get("delimiter") in (";", "\t", "|"))
 
 
 def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> dict[str, Any]:
@@ -35,12 +27,13 @@ def settle_numbers(drafts: dict[str, Any], rows: pd.Index, reading: Reading) -> 
     arrays = {name: draft.values for name, draft in plain.items()}
     commas = {name for name, draft in plain.items() if draft.mark == ","}
     grouped = []
+    continental = "," in seen or reading.used.get("delimiter") in (";", "\t", "|")
     for name, column in columns.items():
         torn = not own[name] and all(map(np.any, column.proof.values()))
         mark = reading.given.decimal or own[name] or (None if torn else shared)
         if column.doubtful.any():
             position, value = column.distinct.first(column.doubtful)
-            if not mark and not torn and "." in value and reading.used.get("delimiter") == ",":
+            if not (mark or torn) and "." in value and not continental:
                 mark = "."
             if not mark:
                 mark = "," if "." in value else "."  # For now: as a row of totals would mean it.
@@ -89,8 +82,10 @@ def settle_dates(columns: dict[str, Dates], rows: pd.Index, reading: Reading) ->
         if order is None and len(seen) == 1:
             order = min(seen)
         guessed = order is None
-        if order is None:
-            order = column.likely_order(continental)
+        if order is None and (order := column.likely_order(continental)) is None:
+            order, answers = False, [("day_first", True), ("day_first", False)]
+            _, value = distinct.first(column.doubtful)
+            reading.ask("read.ask.day_first", *answers, column=name, value=value)
         if proved or column.doubtful.any():
             orders.add(order)
         if column.doubtful.any() and given is None:

@@ -53,16 +53,14 @@ class Dates:
         total = sum(votes.values())
         return next((order for order, n in votes.items() if total and n >= 0.95 * total), None)
 
-    def likely_order(self, continental: bool) -> bool:
-        """A guess, for a column where either order gives real dates."""
-        if not self.doubtful.any():
-            return True
+    def likely_order(self, continental: bool) -> bool | None:
+        """For a column where either order gives real dates. Slashes are written both ways."""
         for order, dates in self.under.items():
             days = dates[self.understood].astype("datetime64[D]")
             if len(np.unique(days)) > 2 and (days == days.astype("datetime64[M]")).all():
                 return order  # A monthly series, dated on the first.
         slashes = flags(pc.match_substring(self.distinct.values, "/"))
-        return continental or not slashes[self.doubtful].any()
+        return continental or not slashes[self.doubtful].any() or None
 
 
 def iso_moments(text: Any) -> Any:

@@ -1,7 +1,6 @@
 """Read a column's cells as numbers, under each decimal mark."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -11,115 +10,15 @@ import pyarrow.compute as pc
 
 from regress_core.lazy import cached_property
 from regress_core.tables.options import Mark
-from regress_core.tables.values.cells import (
-    SAMPLE,
-    Cells,
-    Distinct,
-    Flags,
-    Floats,
-    flags,
-    one_of,
-    without,
-)
-from regress_core.tables.values.spelling import (
-    DECORATION,
-    GAPS,
-    LOOKALIKES,
-    OTHER_MARK,
-    SAME_SIGN,
-    SIGN,
-    look_of,
-    marks_of,
-    number_pattern,
-    proved_mark,
-)
+from regress_core.tables.values import spelling
+from regress_core.tables.values.cells import Distinct, Flags, Floats, flags, without
+from regress_core.tables.values.plain import are_long_codes
+from regress_core.tables.values.spelling import OTHER_MARK, SIGN, marks_of, number_pattern
 
-EXACT_INTEGERS = 2.0**53
-EXACT_DIGITS = 16
 # One cell in ten spelt the other way is a second convention, not a slip.
 CLEAR_MAJORITY = 0.9
 SLIPS = 0.02
 FLAGGED = "([0-9]) [a-z]{1,3}$"
-
-
-@dataclass(frozen=True)
-class Plain:
-    """A column of numbers spelt as programs write them."""
-
-    values: Any
-    mark: Mark | None
-    """The decimal mark that was assumed; None for whole numbers."""
-    proved: bool = True
-    """Whether some cell, such as 0.5, shows that it is not a thousands mark."""
-
-
-def read_plain(cells: Cells) -> Plain | None:
-    """The fast way, for clean columns: one correctly rounded cast."""
-    text = cells.text
-    if cells.parsed:
-        return Plain(text.to_numpy(), cells.mark)
-    if cells.stored is not None or pa.types.is_dictionary(text.type):
-        return None
-    if len(text) and look_of(text[0].as_py() or "") in ("word", "date"):
-        return None
-    head = _tidied(text[:SAMPLE])
-    untidy = not head.equals(text[:SAMPLE])
-    mark = proved_mark(head.drop_null().to_pylist())
-    if _cast(pc.replace_substring(head, ",", ".") if mark == "," else head) is None:
-        return None
-    if mark == ",":
-        if _contains(text, "."):
-            return None
-        text = pc.replace_substring(text, ",", ".")
-    if not (mark or untidy) and _cast(head, pa.int64()) is not None:
-        whole = _cast(text, pa.int64())
-        if whole is not None and not _zero_padded(text).any():
-            return Plain(whole.to_numpy(zero_copy_only=False), None)
-    values = None if untidy else _cast(text)
-    if values is None and (values := _cast(text := _tidied(text))) is None:
-        return None
-    values = values.to_numpy(zero_copy_only=False)
-    if mark or _contains(text, "."):
-        return Plain(values, mark or ".", proved=bool(mark))
-    return None if _zero_padded(text).any() or _long_codes(text) else Plain(values, None)
-
-
-def _contains(text: Any, mark: Mark) -> bool:
-    return bool(pc.any(pc.match_substring(text, mark)).as_py())
-
-
-def _tidied(text: Any) -> Any:
-    trimmed = pc.ascii_trim_whitespace(text)
-    return without(trimmed, one_of(trimmed, GAPS))
-
-
-def _cast(text: Any, to: Any = None) -> Any:
-    try:
-        return text.cast(to or pa.float64())
-    except pa.ArrowInvalid:
-        return None
-
-
-def _zero_padded(text: Any) -> Flags:
-    return flags(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1)))
-
-
-def _long_codes(text: Any) -> bool:
-    """Whole numbers, all of one length, whose last digits a float would lose."""
-    lengths = pc.min_max(pc.binary_length(text)).as_py()
-    alike = lengths["min"] == lengths["max"] and (lengths["min"] or 0) > EXACT_DIGITS
-    return bool(alike and pc.all(pc.ascii_is_decimal(text)).as_py())
-
-
-def narrowed(values: Any) -> Any:
-    """Infinities become gaps, and whole numbers without gaps become integers."""
-    if values.dtype.kind != "f" or not len(values):
-        return values
-    if np.isinf(values).any():
-        return np.where(np.isinf(values), np.nan, values)
-    whole = all((part == np.rint(part)).all() for part in (values[:SAMPLE], values))
-    small = whole and max(values.max(), -values.min()) < EXACT_INTEGERS
-    return values.astype(np.int64) if small else values
 
 
 class Numerals:
@@ -151,7 +50,7 @@ class Numerals:
         """The spellings that show whole numbers to be codes. One 05 among 7 and 120 is a slip."""
         if any(map(np.any, self.proof.values())):
             return np.zeros_like(self.understood)
-        if _long_codes(self.text):
+        if are_long_codes(self.text):
             return self.understood
         padded, counts = self.matching("^0[0-9]+$"), self.distinct.counts
         lengths = pc.binary_length(self.text.filter(self.understood))
@@ -185,7 +84,7 @@ class Numerals:
         while left.any():
             sign = re.findall(SIGN, self.text[int(left.argmax())].as_py())[0]
             alike = left & flags(pc.match_substring(self.text, sign))
-            found.setdefault(SAME_SIGN.get(sign, sign), self.distinct.first(alike)[1])
+            found.setdefault(spelling.SAME_SIGN.get(sign, sign), self.distinct.first(alike)[1])
             left = left & ~alike
         return found
 
@@ -227,7 +126,7 @@ def value_of(cell: str, preferred: Mark | None) -> float:
 
 def _in_ascii(text: Any) -> Any:
     if pc.all(pc.string_is_ascii(text)).as_py() is False:
-        for lookalike, plain in LOOKALIKES.items():
+        for lookalike, plain in spelling.LOOKALIKES.items():
             text = _replaced(text, lookalike, plain)
     return text
 
@@ -244,7 +143,7 @@ def _values(text: Any, mark: Mark) -> Floats:
     text = without(text, pc.invert(pc.match_substring_regex(text, number_pattern(mark))))
     if text.null_count == len(text):
         return np.full(len(text), np.nan)
-    digits = pc.utf8_trim(text, DECORATION)
+    digits = pc.utf8_trim(text, spelling.DECORATION)
     for grouping in (OTHER_MARK[mark], " ", "'"):
         digits = _replaced(digits, grouping, "")
     digits = digits if mark == "." else _replaced(digits, mark, ".")

@@ -18,9 +18,9 @@ def hundredfold(value: float) -> float:
     return float(Decimal(repr(value)).scaleb(2))
 
 
-def as_shown(columns: dict[str, Cells], rows: pd.Index, reading: Reading) -> None:
+def as_shown(columns: dict[str, Cells], rows: pd.Index, reading: Reading) -> dict[str, Cells]:
     """A column follows most of its numbers, so a format that was lost or strayed does no harm."""
-    scaled = []
+    scaled = {}
     for name, cells in columns.items():
         if cells.percent is None or cells.stored is None:
             continue
@@ -33,19 +33,15 @@ def as_shown(columns: dict[str, Cells], rows: pd.Index, reading: Reading) -> Non
             # Among percentages, a plain 0.12 has lost its format, but 15 or -999 is as meant.
             sizes = np.abs(cells.stored)
             chosen, odd = shown | (plain & (sizes <= max(sizes[shown].max(), 1))), plain
-            columns[name] = _scaled(cells, chosen)
-            scaled.append(name)
+            scaled[name] = _scaled(cells, chosen)
         if odd.any():
             place = int(odd.argmax())
-            reading.note(
-                "read.partly_percent",
-                column=name,
-                row=int(rows[place]),
-                stored=spell(cells.stored[place]),
-                value=columns[name].text[place].as_py(),
-            )
+            stored, value = cells.stored[place], scaled.get(name, cells).text[place].as_py()
+            about = {"row": int(rows[place]), "stored": spell(stored), "value": value}
+            reading.note("read.partly_percent", column=name, **about)
     if scaled:
-        reading.note("read.percent_formats", columns=scaled)
+        reading.note("read.percent_formats", columns=list(scaled))
+    return columns | scaled
 
 
 def _scaled(cells: Cells, chosen: np.ndarray) -> Cells:

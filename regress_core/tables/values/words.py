@@ -58,26 +58,16 @@ def with_alike_levels(name: str, column: pd.Categorical, reading: Reading) -> pd
     out, unless asked; then each takes its commonest spelling."""
     merging = name in reading.given.merge_levels
     levels = column.categories.array[: None if merging else COMPARED_LEVELS].tolist()
-    sizes = (
-        np.bincount(column.codes.astype(int) + 1, minlength=len(levels) + 1)[1:]
-        if merging
-        else np.zeros(len(levels))
-    )
+    sizes = column.value_counts().to_numpy() if merging else np.zeros(len(levels))
     usual: dict[str, str] = {}
     for place in np.argsort(-sizes, kind="stable"):
         usual.setdefault(loosely(levels[place]), levels[place])
     if len(usual) == len(levels):
         return column
     spelt = [usual[loosely(level)] for level in levels]
-    one, other = next(
-        (excerpt(a), excerpt(b)) for a, b in zip(spelt, levels, strict=True) if a != b
-    )
-    reading.note(
-        "read.merged_levels" if merging else "read.similar_levels",
-        column=name,
-        one=one,
-        other=other,
-    )
+    one, other = next(pair for pair in zip(spelt, levels, strict=True) if pair[0] != pair[1])
+    code = "read.merged_levels" if merging else "read.similar_levels"
+    reading.note(code, column=name, one=excerpt(one), other=excerpt(other))
     if not merging:
         return column
     kept = column.categories[column.categories.isin(spelt)]

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from regress_core.datasets.synthetic import advertising
 from regress_core.notes import InputError
 from regress_core.site import SITE
 from regress_core.tables.read import as_table, read_table
-from regress_core.tables.synthetic import advertising
 from regress_core.tables.table import Table
 
 # Each sample with the options that it opens on.

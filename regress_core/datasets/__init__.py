@@ -1,0 +1,1 @@
+"""Tables that need no upload: the samples, and made-up data for lessons."""
