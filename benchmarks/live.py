@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.serving import PRODUCT, chromium, served
 from benchmarks.timing import header, row, shown, table
-from regress_core.export.link import Analysis, encode
+from regress_core.dashboard.link import Analysis, encode
 
 BASELINE = (
     sys.executable,

@@ -11,7 +11,7 @@ import psutil
 from benchmarks.client import visitor
 from benchmarks.serving import Server, served
 from benchmarks.timing import header, row, shown, table
-from regress_core.export.link import Analysis, encode
+from regress_core.dashboard.link import Analysis, encode
 
 PERIOD, MOVES, SLOW = 2.0, 10, 0.25
 CLASSES = (100, 150, 200, 250, 300, 400)

@@ -3,12 +3,18 @@
 import streamlit as st
 
 from pages.ui import panel, shell, state, widgets
-from pages.ui.scenes.scene import Scene, limited_table, statistic, statistics_table, text
 from pages.ui.widgets import plain, words
-from regress_core.analysis.compare import Comparison, compare_solvers, compare_specs
-from regress_core.export.link import MAX_PINS
+from regress_core.dashboard.link import MAX_PINS
+from regress_core.dashboard.scenes.scene import (
+    Scene,
+    limited_table,
+    statistic,
+    statistics_table,
+    text,
+)
 from regress_core.figures.coefficients import compared_coefficients, compared_errors
 from regress_core.model.spec import Spec
+from regress_core.studies.compare import Comparison, compare_solvers, compare_specs
 from regress_core.text import say, show
 
 shell.guard()

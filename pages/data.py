@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.ui import columns, context_bar, edits, reading, shell, sources, state, upload, widgets
 from pages.ui.widgets import words
-from regress_core.export.link import Source
+from regress_core.dashboard.link import Source
 from regress_core.notes import InputError
 from regress_core.tables.table import Table
 from regress_core.text import say
@@ -33,7 +33,9 @@ def overrides(source: Source, table: Table | None) -> None:
 def preview() -> None:
     source = upload.pending() or state.analysis().source
     try:
-        table = sources.table_of(source) if upload.pending() else state.workspace().design.table
+        table = (
+            sources.table_of(source) if upload.pending() else state.workspace().design.source.table
+        )
     except InputError:
         return overrides(source, None)
     rows, count = table.frame.shape

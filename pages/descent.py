@@ -6,16 +6,16 @@ import numpy as np
 import streamlit as st
 
 from pages.ui import panel, shell, solver_controls, state, widgets
-from pages.ui.scenes import descent as scenes
 from pages.ui.widgets import words
-from regress_core.analysis.race import RUNNERS
+from regress_core.dashboard.scenes import descent as scenes
+from regress_core.studies.race import RUNNERS
 from regress_core.text import say
 
 shell.guard()
 
 SCENES: dict[str, panel.Builder] = {
     "loss": scenes.loss_scene,
-    "sweep": scenes.sweep_scene,
+    "sweep": scenes.rates_scene,
     "steps": scenes.steps_scene,
 }
 

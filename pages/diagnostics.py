@@ -6,12 +6,13 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.ui import panel, shell, state, widgets
-from pages.ui.scenes import diagnostics as scenes
-from pages.ui.scenes.scene import Scene
 from pages.ui.widgets import words
+from regress_core.dashboard.scenes import diagnostics as scenes
+from regress_core.dashboard.scenes.scene import Scene
 from regress_core.model import wording
 from regress_core.model.fit import Fit
 from regress_core.notes import InputError
+from regress_core.solvers.solver import solver_named
 from regress_core.text import say
 
 shell.guard()
@@ -42,7 +43,7 @@ with widgets.row():
             words("diagnostics.restore", count=len(excluded)),
             on_click=lambda: state.update(exclude=()),
         )
-    if view == "added" and spec.solver != "ols":
+    if view == "added" and not solver_named(spec.solver).has_inference:
         spec = spec.replace(solver="ols")
     with st.spinner(words("app.working")):
         fit = workspace.fit(spec)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from pages.ui import panel, shell, state, widgets
-from pages.ui.scenes.scene import Scene, limited_table, text
 from pages.ui.widgets import words
-from regress_core.analysis.explore import STATISTICS, by_strength, correlations, summary
+from regress_core.dashboard.scenes.scene import Scene, limited_table, text
 from regress_core.figures import explore
 from regress_core.figures.chart import Chart
+from regress_core.studies.explore import STATISTICS, by_strength, correlations, summary
 from regress_core.text import say
 
 shell.guard()
@@ -77,7 +77,7 @@ def scatter_matrix() -> Scene:
         label_visibility="collapsed",
         width=480,
     )
-    groups = [name for name in names if name in workspace.design.cells.categories]
+    groups = [name for name in names if name in workspace.design.source.columns.categories]
     labels = {name: say("explore.colour_by", column=name) for name in groups} | {
         "": say("explore.one_colour")
     }

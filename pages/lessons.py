@@ -3,8 +3,8 @@
 import streamlit as st
 
 from pages.ui import lesson_bar, shell
-from pages.ui.lessons import LESSONS
 from pages.ui.widgets import words
+from regress_core.dashboard.lessons import LESSONS
 
 shell.guard()
 

@@ -1,15 +1,16 @@
 """Fit a model and read it."""
 
 from pages.ui import panel, shell, solver_controls, state, widgets
-from pages.ui.scenes import model
-from regress_core.solvers.registry import SOLVERS, solver_named
+from regress_core.dashboard.scenes import model
+from regress_core.solvers.registry import SOLVERS
+from regress_core.solvers.solver import solver_named
 
 shell.guard()
 
 solver = state.spec().solver
 solver_controls.pills(solver_controls.labels_for(list(SOLVERS)), solver)
 with widgets.row():
-    tested = "cov" in solver_named(solver).options
+    tested = solver_named(solver).has_inference
     view = widgets.views("model", ["fit", "meaning", *(["tests", "equations"] if tested else [])])
     solver_controls.options(solver)
 

@@ -8,14 +8,14 @@ import streamlit as st
 
 from pages.ui import panel, shell, sources, state, widgets
 from pages.ui.reading import Overrides
-from pages.ui.scenes.scene import Scene, text
 from pages.ui.widgets import plain, words
-from regress_core.analysis.contributions import contributions
-from regress_core.analysis.explore import by_strength
-from regress_core.analysis.preview import typical_inputs
+from regress_core.dashboard.scenes.scene import Scene, text
 from regress_core.figures.coefficients import contribution_chart
+from regress_core.figures.preview import typical_inputs
 from regress_core.model import wording
 from regress_core.notes import InputError, Note
+from regress_core.studies.contributions import contributions
+from regress_core.studies.explore import by_strength
 from regress_core.tables.limits import file_mb
 from regress_core.tables.options import SWITCHES, ReadOptions
 from regress_core.tables.read import as_table
@@ -41,7 +41,13 @@ def field(name: str, typical: Any) -> Any:
         value = stored if stored in levels else typical
         widget, options = (
             st.selectbox,
-            {"options": [one for one in fit.design.cells.categories[name].labels if one in levels]},
+            {
+                "options": [
+                    one
+                    for one in fit.design.source.columns.categories[name].labels
+                    if one in levels
+                ]
+            },
         )
     elif isinstance(typical, float):
         value = float(stored) if isinstance(stored, int | float) else typical
@@ -76,7 +82,7 @@ def one_case(values: dict[str, Any]) -> None:
         interval = f"{number(row['low'])} – {number(row['high'])}"
         st.metric(words("predict.interval"), plain(interval), help=words(kind), width="content")
     blocks = [text(say("predict.careful", flag=row["flag"]), "warning")] if row["flag"] else []
-    parts = contributions(fit, predictor.cells_for(as_table(case)))
+    parts = contributions(fit, predictor.columns_for(as_table(case)))
     charts = (
         [contribution_chart(fit.design, *parts)] if parts and pd.notna(row["prediction"]) else []
     )

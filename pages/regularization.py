@@ -6,15 +6,16 @@ import numpy as np
 import streamlit as st
 
 from pages.ui import panel, shell, solver_controls, state, widgets
-from pages.ui.scenes import regularization as scenes
 from pages.ui.widgets import words
+from regress_core.dashboard.scenes import regularization as scenes
 from regress_core.figures.residuals import numeric_features
 from regress_core.notes import InputError
-from regress_core.solvers.registry import SOLVERS, solver_named
+from regress_core.solvers.registry import SOLVERS
+from regress_core.solvers.solver import solver_named
 
 shell.guard()
 
-TUNED = [name for name in SOLVERS if solver_named(name).knob]
+TUNED = [name for name in SOLVERS if solver_named(name).hyperparameter]
 VIEWS = {
     "ridge": ["path", "both", "geometry"],
     "lasso": ["path", "both", "geometry", "algorithms", "stability"],
@@ -46,7 +47,7 @@ names, numeric = design.blueprint.names, numeric_features(design)
 
 with widgets.row():
     build: panel.Builder
-    if by_degree or solver == "lwr":
+    if by_degree or not solver_named(solver).is_linear:
         if by_degree and not numeric:
             raise InputError("regularization.needs_number")
         feature = (

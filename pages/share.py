@@ -62,7 +62,7 @@ def files() -> None:
             widgets.download(f"{sheet}.csv", partial(tables.csv, fit, sheet))
 
     if fit.solution.model:
-        local = bool(fit.solution.affordable_rows)
+        local = fit.solver.stores_rows
         offer("local_model" if local else "model")
         allowed = local and st.checkbox(words("share.local_model.with_rows"))
         widgets.download(

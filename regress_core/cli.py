@@ -160,7 +160,7 @@ def fit(
     report: str | None,
     **options: Any,
 ) -> None:
-    from regress_core import api
+    from regress_core.api import fitting as api
 
     _refuse_overwriting([file], save, report)
     table, chosen = _read(file, options), _given(options, FIT_OPTIONS)
@@ -190,7 +190,7 @@ def fit(
 @click.option("-o", "--output", metavar="OUT", help=say("command.output"))
 def predict(model: str, file: str, output: str | None, **options: Any) -> None:
     from regress_core.export import downloads
-    from regress_core.model.model_file import load
+    from regress_core.model.predictor import load
 
     _refuse_overwriting([model, file], output)
     predictor = load(model)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 # Settings that make each solver do something of its own, with no tuning.
-KNOBS = {
+HYPERPARAMETERS = {
     "ridge": {"lam": 3.0},
     "lasso": {"lam": 0.05},
     "elastic-net": {"lam": 0.05, "l1_ratio": 0.4},

@@ -1,6 +1,7 @@
 """The rules that hold the project together: layers, catalogues, documents and packaging."""
 
 import ast
+import graphlib
 import os
 import re
 import string
@@ -8,16 +9,23 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from collections import Counter
+from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import pytest
+from pydantic_core.core_schema import ErrorType
 
 from benchmarks.serving import ROOT
 from regress_core.model.spec import Spec
 from regress_core.solvers.registry import SOLVERS
 from regress_core.text import catalogue
 
-LAYERS = ["tables", "design", "solvers", "model", "analysis", "figures", "export"]
+LAYERS = [
+    "tables", "datasets", "linalg", "terms", "design", "inference", "solvers", "model",
+    "diagnostics", "studies", "figures", "export", "api", "dashboard",
+]  # fmt: skip
 SOURCES = [*ROOT.glob("regress_core/**/*.py"), *ROOT.glob("pages/**/*.py")]
 SUBJECTS = sorted(path.stem for path in ROOT.glob("regress_core/text/en/*.toml"))
 
@@ -31,16 +39,28 @@ def imports(path):
 
 
 def test_imports_run_one_way():
-    for path in SOURCES:
-        package, part, *rest = path.relative_to(ROOT).parts
-        banned = []
-        if package == "regress_core" and part != "cli.py":
-            banned = ["streamlit", "pages", *(f"{package}.{one}" for one in ("cli", "api") if rest)]
-        if part in LAYERS:
-            banned += [f"{package}.{layer}." for layer in LAYERS[LAYERS.index(part) + 1 :]]
-        if rest[:1] == ["scenes"]:
-            banned = ["streamlit"]
-        assert not [name for name in imports(path) if name.startswith(tuple(banned))], path
+    for path in ROOT.glob("regress_core/**/*.py"):
+        _, part, *_ = path.relative_to(ROOT).parts
+        above = LAYERS[LAYERS.index(part) + 1 :] if part in LAYERS else LAYERS
+        banned = ("streamlit", "pages", *(f"regress_core.{layer}." for layer in above))
+        if part not in ("cli.py", "__init__.py"):
+            assert not [name for name in imports(path) if name.startswith(banned)], path
+
+
+def test_no_modules_import_each_other_even_late_or_for_types():
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in SOURCES}
+    graph = {
+        module: {one for name in imports(path) for one in (name, name.rpartition(".")[0])}
+        & modules.keys()
+        for module, path in modules.items()
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(modules)
+
+
+def test_a_class_name_has_one_meaning():
+    code = "\n".join(path.read_text(encoding="utf-8") for path in SOURCES)
+    names = Counter(re.findall(r"(?m)^class ([A-Z]\w*)", code))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def entries(tree, prefix):
@@ -61,19 +81,41 @@ def test_the_catalogues_hold_the_same_keys_and_slots():
     assert everything("zh") == everything("en")
 
 
+def spellings():
+    """The words that the code spells out, and its f-strings as patterns with a group a slot."""
+    report = (ROOT / "regress_core/export/report.html").read_text(encoding="utf-8")
+    words = set(re.findall(r"""["']([\w.-]+)["']""", report))
+    # pydantic names the reasons for which it refuses an option.
+    words |= {part for kind in get_args(ErrorType) for part in (kind, kind.split("_")[0])}
+    patterns = {re.escape(stem) + "(.+)" for stem in words if stem.endswith(".")}
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Constant):
+                words.add(str(node.value))
+            elif isinstance(node, ast.AnnAssign):
+                words.add(ast.unparse(node.target))
+            elif isinstance(node, ast.JoinedStr):
+                parts = [getattr(part, "value", None) for part in node.values]
+                pattern = "".join(re.escape(p) if isinstance(p, str) else "(.+)" for p in parts)
+                if re.search(r"[a-z]{2}|\\\.", pattern):
+                    patterns.add(pattern)
+    return words, [re.compile(pattern) for pattern in patterns]
+
+
 def test_every_key_in_the_code_exists_and_every_key_is_used():
     files = [*SOURCES, ROOT / "regress_core/export/report.html"]
-    code, keys = (
-        "\n".join(path.read_text(encoding="utf-8") for path in files),
-        set(everything("en")),
-    )
+    code, keys = "\n".join(path.read_text(encoding="utf-8") for path in files), everything("en")
     asked = re.findall(r"""\b(?:say|words|Note|InputError)\(\s*["']([\w.-]+\w)["']""", code)
-    assert set(asked) - keys == set()
-    spelt = re.findall(rf"""["']((?:{"|".join(SUBJECTS)})\.[\w.-]*)(["'{{])""", code)
-    stems = tuple(key for key, end in spelt if end == "{" or key.endswith("."))
-    whole = {key for key, _ in spelt}
-    computed = re.compile(r"(term\.(option_help|read_help|choice)|\w+\.view)\.")
-    assert {k for k in keys - whole if not k.startswith(stems) and not computed.match(k)} == set()
+    assert set(asked) - set(keys) == set()
+    words, patterns = spellings()
+
+    @cache
+    def spelt(key):
+        """Whole, or by an f-string each of whose slots is spelt in turn."""
+        matches = filter(None, (pattern.fullmatch(key) for pattern in patterns))
+        return key in words or any(all(map(spelt, match.groups())) for match in matches)
+
+    assert [key for key in keys if not spelt(key)] == []
 
 
 def test_every_solver_and_option_has_its_labels_and_its_line_in_the_manual():

@@ -8,7 +8,7 @@ import streamlit as st
 from pages.ui import state, upload, widgets
 from pages.ui.widgets import words
 from regress_core.design.design import Design
-from regress_core.design.rows import lost_to_feature_gaps
+from regress_core.design.usable_rows import lost_to_feature_gaps
 from regress_core.model.wording import rows_used
 from regress_core.tables.options import Kind
 from regress_core.text import say
@@ -19,7 +19,7 @@ SCREENFUL = 100
 def review() -> None:
     workspace = state.workspace()
     design = workspace.design
-    names = widgets.page_of("review_from", list(design.table.kinds), SCREENFUL)
+    names = widgets.page_of("review_from", list(design.source.table.kinds), SCREENFUL)
     with st.spinner(words("app.working")):
         profiles = [workspace.profile(name) for name in names]
     listing = {
@@ -41,7 +41,7 @@ def review() -> None:
 
 
 def _kind(design: Design, name: str) -> str:
-    return "category" if name in design.preparation.categorical else design.table.kinds[name]
+    return "category" if name in design.preparation.categorical else design.source.table.kinds[name]
 
 
 def _role(design: Design, name: str) -> str:
@@ -61,9 +61,9 @@ def _editor(design: Design) -> None:
     spec, source = state.spec(), state.analysis().source
     with widgets.row(vertical_alignment="bottom"):
         name = widgets.view(
-            st.selectbox, "column", list(design.table.kinds), words("data.column"), width=220
+            st.selectbox, "column", list(design.source.table.kinds), words("data.column"), width=220
         )
-        stored, current = design.table.kinds[name], _kind(design, name)
+        stored, current = design.source.table.kinds[name], _kind(design, name)
         rereadable = source.kind == "upload" and name in state.table().kinds
         kinds = get_args(Kind) if rereadable else dict.fromkeys([stored, "category"])
 
@@ -91,7 +91,9 @@ def _editor(design: Design) -> None:
                 st.selectbox,
                 "reference",
                 next(iter(levels)),
-                options=[one for one in design.cells.categories[name].labels if one in levels],
+                options=[
+                    one for one in design.source.columns.categories[name].labels if one in levels
+                ],
                 width=200,
                 change=lambda level: state.update(reference=spec.reference | {name: level}),
             )

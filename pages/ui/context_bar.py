@@ -5,7 +5,7 @@ import streamlit as st
 from pages.ui import sources, state, upload, visit, widgets
 from pages.ui.widgets import option, plain, words
 from regress_core.design.design import Design
-from regress_core.design.preparation import MAX_DEGREE
+from regress_core.terms.factors import MAX_DEGREE
 from regress_core.text import say
 
 TITLE_LENGTH = 28
@@ -57,7 +57,7 @@ def _model_choices(design: Design) -> None:
 
 
 def target_and_features(design: Design, place: str) -> None:
-    kinds, target = design.table.kinds, design.preparation.target
+    kinds, target = design.source.table.kinds, design.preparation.target
     numeric = [name for name, kind in kinds.items() if kind == "number"]
     option(st.selectbox, "target", target, place, options=numeric, change=_retarget)
     others = [name for name in kinds if name != target]
@@ -143,9 +143,11 @@ def _split_and_scaling(design: Design) -> None:
     )
     widgets.choice("scale")
     widgets.choice("missing")
-    if design.cells.categories:
+    if design.source.columns.categories:
         widgets.choice("category_gaps")
-    numeric = [n for n, kind in design.table.kinds.items() if kind == "number" and n != spec.target]
+    numeric = [
+        n for n, kind in design.source.table.kinds.items() if kind == "number" and n != spec.target
+    ]
     with widgets.row():
         for name in ("weights", "counts"):
             chosen, none = getattr(design.preparation, name), say("app.no_weights")

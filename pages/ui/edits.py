@@ -1,23 +1,24 @@
 """The menus that make new columns and filter rows."""
 
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from pages.ui import state, widgets
 from pages.ui.widgets import plain, words
-from regress_core.design.cells import as_category
-from regress_core.design.edits import COMPARISONS, DATE_PARTS, lineage
-from regress_core.design.preparation import Derived, NumberOperation
+from regress_core.design.filters import COMPARISONS
+from regress_core.design.preparation import Derived
 from regress_core.tables.table import Table
+from regress_core.terms.columns import as_category
+from regress_core.terms.transforms import lineage, operations_on
 from regress_core.text import say, show
 
 LISTED_LEVELS = 1_000
 
 
 def menus() -> None:
-    table, spec = state.workspace().design.table, state.spec()
+    table, spec = state.workspace().design.source.table, state.spec()
     with st.container(border=True):
         st.markdown(f"**{words('term.option.derived')}**")
         for one in spec.derived:
@@ -62,7 +63,7 @@ def _new_column(table: Table) -> None:
         dated = table.kinds[column] == "date"
         labels = {
             op: say(f"data.operation.{op}")
-            for op in (DATE_PARTS if dated else get_args(NumberOperation))
+            for op in (operations_on("date") if dated else operations_on("number"))
         }
         op = st.selectbox(
             words("data.operation.label"), list(labels), format_func=labels.__getitem__, width=170
@@ -90,7 +91,7 @@ def _add_column(made: dict[str, Any]) -> None:
 
 
 def _drop_column(dropped: Derived) -> None:
-    """With whatever was built on it."""
+    """Remove a derived column, and whatever was built on it."""
     spec = state.spec()
     gone = {one.name for one in spec.derived if dropped.name in lineage([one.name], spec.derived)}
     state.update(

@@ -2,31 +2,31 @@
 
 import streamlit as st
 
-from pages.ui import shell, state, widgets
+from pages.ui import navigation, state, widgets
 from pages.ui.widgets import words
 from regress_core.text import say
 
 
 def begin(name: str) -> None:
-    from pages.ui.lessons import LESSONS
+    from regress_core.dashboard.lessons import LESSONS
 
     if "lesson" not in state.analysis().view:
         st.session_state["before_lessons"] = state.analysis()
     state.start_over(LESSONS[name].preset(name))
-    shell.go(LESSONS[name].page)
+    navigation.go(LESSONS[name].page)
 
 
 def _leave() -> None:
     if (before := st.session_state.pop("before_lessons", None)) is not None:
         st.session_state["analysis"] = before.replace(language=state.analysis().language)
     state.set_view(lesson=None)
-    shell.go("lessons")
+    navigation.go("lessons")
 
 
 def draw(page: str) -> None:
     if (name := state.analysis().view.get("lesson")) is None or page == "lessons":
         return
-    from pages.ui.lessons import LESSONS, facts
+    from regress_core.dashboard.lessons import LESSONS, facts
 
     order = list(LESSONS)
     if not isinstance(name, str) or name not in order:

@@ -7,14 +7,14 @@ from typing import Any
 import streamlit as st
 
 from pages.ui import component, state, visit
-from pages.ui.message import Message
-from pages.ui.scenes.scene import Moment, Scene, Slider, text
 from pages.ui.widgets import explain
+from regress_core.dashboard.message import Message
+from regress_core.dashboard.scenes.scene import Scene, Slider, Snapshot, text
 from regress_core.design.preparation import MAX_EXCLUDED
 from regress_core.notes import InputError, Note
 from regress_core.work import Stopped
 
-Builder = Callable[[Moment], Scene]
+Builder = Callable[[Snapshot], Scene]
 # Widgets outside the panel show these, so letting go of one refreshes the whole page.
 SHOWN_OUTSIDE = ("degree", "recipe.useless", "recipe.rows")
 
@@ -75,7 +75,7 @@ def _answer(
 ) -> Scene:
     def scene(patient: bool = False) -> Scene:
         settled, spec = bool(request.get("done", True)), state.with_solver(solver)
-        return build(Moment(state.analysis(), spec, state.workspace, settled, patient))
+        return build(Snapshot(state.analysis(), spec, state.workspace, settled, patient))
 
     before, moved = state.analysis(), request.get("values") or {}
     if request.get("finish"):

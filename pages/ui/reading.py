@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from pages.ui import widgets
-from pages.ui.questions import answers_to
 from pages.ui.widgets import words
+from regress_core.dashboard.answers import answers_to
 from regress_core.notes import Note
 from regress_core.tables.formats.encoding import ENCODINGS as DETECTED
 from regress_core.tables.formats.encoding import UNICODE
@@ -29,7 +29,7 @@ ENCODINGS = ("utf-8", "utf-16", *(name for name in DETECTED if name not in UNICO
 
 @dataclass(frozen=True)
 class Overrides:
-    """With no table, because reading failed, every option is offered."""
+    """Controls for the reading options. If reading failed, every option is offered."""
 
     given: ReadOptions
     table: Table | None

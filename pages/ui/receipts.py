@@ -32,7 +32,7 @@ def known() -> dict[str, str]:
 
 
 def live() -> list[Share]:
-    """Those that the store still holds, newest first."""
+    """The shares that the store still holds, newest first."""
     shares = []
     for written in reversed(known().values()):
         with suppress(ValidationError):

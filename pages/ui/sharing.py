@@ -8,12 +8,12 @@ from urllib.parse import urljoin, urlsplit
 import segno
 import streamlit as st
 
-from pages.ui import receipts, shell, sources, state, visit, widgets
+from pages.ui import navigation, receipts, sources, state, visit, widgets
 from pages.ui.receipts import Share
 from pages.ui.widgets import plain, words
-from regress_core.export import disclosure, link
-from regress_core.export.link import Analysis, Source
-from regress_core.export.store import is_key_of
+from regress_core.dashboard import disclosure, link
+from regress_core.dashboard.link import Analysis, Source
+from regress_core.dashboard.store import is_key_of
 from regress_core.notes import InputError, Note
 from regress_core.text import say
 
@@ -47,7 +47,7 @@ def link_section() -> None:
 
 
 def _link(analysis: Analysis) -> str | None:
-    page, token = st.session_state.get("last_page", shell.HOME), link.encode(analysis)
+    page, token = st.session_state.get("last_page", navigation.HOME), link.encode(analysis)
     if len(token) > link.MAX_LENGTH:
         st.error(words("share.too_long"))
         return None

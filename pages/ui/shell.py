@@ -17,18 +17,13 @@ from streamlit import runtime
 
 import regress_core
 from pages.ui import component, visit
+from pages.ui.navigation import HOME, PAGES, go, script
 from regress_core.notes import InputError
-from regress_core.site import SITE
 from regress_core.spooling import keep_uploads_in_memory
 from regress_core.text import say, speaking
 from regress_core.work import Stopped
 
-PAGES = (
-    "data", "explore", "model", "regularization", "descent", "diagnostics", "compare", "predict",
-    "lessons", "share",
-)  # fmt: skip
-HOME = "model"
-RELEASE_SECONDS, SWEEP_EVERY = 60, 60
+RELEASE_SECONDS, EXPIRY_EVERY = 60, 60
 NEXT = {"model": "diagnostics", "predict": "share", "lessons": None, "share": None}
 PROJECTOR_STYLE = """html { font-size: 19px !important; }
 .st-key-context > :has([data-testid="stCaptionContainer"]) > * { display: none; }
@@ -41,10 +36,6 @@ UPLOADER_STYLE = """<style>
 [data-testid="stFileUploaderDropzone"] > span button p::after { content: "%s"; font-size: 1rem; }
 </style>"""
 _running: ContextVar[bool] = ContextVar("running", default=False)
-
-
-def script(page: str) -> str:
-    return str(SITE / "pages" / f"{page}.py")
 
 
 def guard() -> None:
@@ -79,13 +70,6 @@ def start() -> None:
     finally:
         _running.reset(token)
     _start_chores()
-
-
-def go(page: str) -> None:
-    from pages.ui import state
-    from regress_core.export.link import encode
-
-    st.switch_page(script(page), query_params={state.PARAMETER: encode(state.analysis())})
 
 
 def _go_home() -> None:
@@ -181,6 +165,6 @@ def _chores() -> None:
     for turn in count():
         with suppress(InputError):
             sources.release_gone()
-            if turn % SWEEP_EVERY == 0 and (store := sources.store()):
-                store.sweep()
+            if turn % EXPIRY_EVERY == 0 and (store := sources.store()):
+                store.remove_expired()
         time.sleep(RELEASE_SECONDS)

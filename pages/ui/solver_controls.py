@@ -7,8 +7,8 @@ import streamlit as st
 from pages.ui import state, widgets
 from pages.ui.widgets import words
 from regress_core.notes import InputError
-from regress_core.solvers.registry import solver_named
 from regress_core.solvers.settings import MAX_FOLDS
+from regress_core.solvers.solver import solver_named
 from regress_core.text import catalogue, say
 
 

@@ -12,22 +12,22 @@ from weakref import WeakSet
 import streamlit as st
 
 from pages.ui import visit
-from pages.ui.cache import Memo, SizedMemo, shared
-from pages.ui.workspace import Workspace
+from regress_core.dashboard.cache import Memo, SizedMemo, shared
+from regress_core.dashboard.link import Source
+from regress_core.dashboard.workspace import Workspace
 from regress_core.datasets.samples import sample
 from regress_core.datasets.synthetic import made_up
 from regress_core.design.build import build_design
 from regress_core.design.design import Design
 from regress_core.design.preparation import Preparation
 from regress_core.design.questions import answered
-from regress_core.export.link import Source
 from regress_core.notes import InputError, Note
 from regress_core.tables.read import as_table, read_table
 from regress_core.tables.table import Table
 from regress_core.text import say
 
 if TYPE_CHECKING:
-    from regress_core.export.store import Store
+    from regress_core.dashboard.store import Store
 
 T = TypeVar("T")
 KEPT_UPLOADS, PRIVATE_BYTES = 2, 32 << 20
@@ -42,7 +42,7 @@ _holders_lock = threading.Lock()
 
 @cache
 def store() -> "Store | None":
-    from regress_core.export.store import store_from_environment
+    from regress_core.dashboard.store import store_from_environment
 
     return store_from_environment()
 
@@ -195,7 +195,7 @@ def workspace_of(source: Source, preparation: Preparation) -> Workspace:
 
 def _within_limits(source: Source, design: Design) -> Design:
     terms = len(design.blueprint.terms)
-    limit = min(BUILT_IN_TERMS, BUILT_IN_CELLS // len(design.target))
+    limit = min(BUILT_IN_TERMS, BUILT_IN_CELLS // len(design.source.target))
     if source.kind in ("sample", "made-up") and terms > limit:
         raise InputError("design.too_many_terms", count=terms, limit=limit)
     return design

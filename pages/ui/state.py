@@ -5,12 +5,12 @@ from typing import Any
 import streamlit as st
 
 from pages.ui import sources, visit
-from pages.ui.questions import answers_to
-from pages.ui.workspace import Workspace
+from regress_core.dashboard import link
+from regress_core.dashboard.answers import answers_to
+from regress_core.dashboard.link import Analysis, Source
+from regress_core.dashboard.workspace import Workspace
 from regress_core.datasets.samples import SAMPLES
 from regress_core.datasets.synthetic import TARGET
-from regress_core.export import link
-from regress_core.export.link import Analysis, Source
 from regress_core.model.fit import Fit
 from regress_core.model.spec import Spec
 from regress_core.notes import InputError, Note
@@ -123,7 +123,8 @@ def tell(note: Note, tone: str = "error") -> None:
 
 
 def read_address() -> None:
-    """Only on arrival, Back or Forward: at other times the address may lag behind the session."""
+    """Load the analysis from the address, on arrival, Back or Forward. At other times the address
+    may lag behind the session."""
     arriving = "analysis" not in st.session_state
     if arriving:
         st.session_state["analysis"] = built_in("abalone")

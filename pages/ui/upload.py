@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from pages.ui import shell, sources, state, widgets
-from pages.ui.questions import answers_to
+from pages.ui import navigation, sources, state, widgets
 from pages.ui.widgets import words
-from regress_core.analysis.opening import opening_spec
+from regress_core.dashboard.answers import answers_to
+from regress_core.dashboard.link import Analysis, Source
+from regress_core.dashboard.opening import opening_spec
 from regress_core.datasets.samples import SAMPLES
-from regress_core.export.link import Analysis, Source
 from regress_core.notes import InputError, Note
 from regress_core.tables.limits import file_mb
 from regress_core.tables.table import Table
@@ -71,7 +71,7 @@ def uploader(place: str) -> None:
 
 
 def offer(source: Source) -> None:
-    """It is read in the body of the next run, where progress can be shown."""
+    """Queue a file. It is read in the body of the next run, where progress can be shown."""
     st.session_state["offered"] = source
 
 
@@ -145,7 +145,7 @@ def _explain(source: Source, refusal: Note) -> None:
     with widgets.row():
         widgets.answers(refusal, source.reading, lambda changes: reread(**changes))
         st.page_link(
-            shell.script("data"), label=words("data.change_reading"), icon=":material/edit:"
+            navigation.script("data"), label=words("data.change_reading"), icon=":material/edit:"
         )
         st.button(words("data.discard"), on_click=st.session_state.pop, args=("pending", None))
 

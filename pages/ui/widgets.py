@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import sources, state
-from pages.ui.questions import answers_to
 from regress_core import text
-from regress_core.design.edits import has_times
+from regress_core.dashboard.answers import answers_to
+from regress_core.design.filters import has_times
 from regress_core.export import downloads
 from regress_core.notes import InputError, Note
 from regress_core.tables.options import ReadOptions
@@ -25,7 +25,7 @@ LINK_LIKE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<= [-<>~])(?=[-=>]
 
 
 def plain(value: object) -> str:
-    """For anywhere that Streamlit renders Markdown: labels, captions, alerts and options."""
+    """Escape text for anywhere that Streamlit renders Markdown, such as labels and alerts."""
     return MARKUP.sub(r"\\\g<0>", LINK_LIKE.sub("\u2060", " ".join(str(value).split())))
 
 
@@ -38,7 +38,7 @@ def bullets(items: Iterable[object]) -> None:
 
 
 def messages() -> None:
-    """Those that wait. An open popover shows them itself, since it covers their usual place."""
+    """Show the waiting messages. An open popover calls this too, since it covers their place."""
     for note, tone in st.session_state.pop("messages", []):
         getattr(st, tone)(plain(note))
     if asked := st.session_state.pop("asked", None):
@@ -143,7 +143,7 @@ def row(**options: Any) -> Any:
 
 
 def popover(label: str, key: str, **options: Any) -> Any:
-    """Its contents run only while it is open."""
+    """A popover that reports whether it is open, so that its contents run only then."""
     key = f"popover.{key}"
     # A new label would make it a new popover, and close it under the visitor's hand.
     if not st.session_state.get(key) or f"{key}.label" not in st.session_state:

@@ -3,18 +3,21 @@
 import numpy as np
 
 from regress_core.arrays import Indices, Mask, Vector
-from regress_core.design.blueprint import Blueprint, learn, middle, spread_sample, unseen
-from regress_core.design.cells import Cells, cells_of, level_label
-from regress_core.design.design import Design, total_weights
-from regress_core.design.edits import with_derived
+from regress_core.design.derived import with_derived
+from regress_core.design.design import Design
+from regress_core.design.learning import learn
 from regress_core.design.names import with_table_names
 from regress_core.design.preparation import Preparation
 from regress_core.design.questions import ask_about
-from regress_core.design.rows import usable_rows
+from regress_core.design.source import RowSource
 from regress_core.design.split import HoldOut, hold_out
-from regress_core.design.usable import candidate_cells, categorical_columns
+from regress_core.design.usable_columns import candidate_columns, categorical_columns
+from regress_core.design.usable_rows import usable_rows
 from regress_core.notes import InputError, Note
 from regress_core.tables.table import Table
+from regress_core.terms.blueprint import Blueprint, middle, spread_sample
+from regress_core.terms.columns import Columns, columns_of, level_label
+from regress_core.terms.factors import unseen
 
 MIN_TRAINING_ROWS = 2
 
@@ -25,35 +28,32 @@ def build_design(table: Table, preparation: Preparation, within: Mask | None = N
     choices = _with_plain_target(with_table_names(preparation, table.kinds))
     ask_about(table, choices.roles)
     _check_roles(table, choices)
-    cells, features, notes = _chosen_columns(table, choices)
+    columns, features, notes = _chosen_columns(table, choices)
     used = list(
         dict.fromkeys([*features, *(name for pair in choices.interactions for name in pair)])
     )
-    choices = _with_known_references(choices, cells, used)
+    choices = _with_known_references(choices, columns, used)
 
-    rows, reasons = usable_rows(table, choices, cells, used)
+    rows, reasons = usable_rows(table, choices, columns, used)
     notes += reasons
     if within is not None:
         rows = rows[within[rows]]
     split = _split(table, choices, rows, notes)
-    target = cells.numbers[choices.target]
+    target = columns.numbers[choices.target]
     if choices.log_target:
         target = _logarithm(table, choices.target, target, rows)
-    counts = cells.numbers[choices.counts] if choices.counts else None
-    blueprint = learn(cells, features, split.train, choices, counts)
-    notes += _level_notes(blueprint, cells, split, choices)
-    notes += _weight_notes(cells, split.train, choices)
+    weights, counts = (columns.numbers[n] if n else None for n in (choices.weights, choices.counts))
+    source = RowSource(table, columns, target, weights, counts)
+    source, blueprint = learn(source, features, split.train, choices)
+    notes += _level_notes(blueprint, columns, split, choices)
+    notes += _weight_notes(columns, split.train, choices)
     if not blueprint.terms and (features or not choices.intercept):
         raise InputError("design.no_features", reasons=" ".join(map(str, notes)))
     return Design(
-        table=table,
+        source=source,
         preparation=choices,
         features=tuple(features),
-        cells=cells,
-        target=target,
         target_origin=float(middle(target[spread_sample(split.train)])),
-        weights=total_weights(cells, choices, counts),
-        counts=counts,
         usable=rows,
         split=split,
         blueprint=blueprint,
@@ -91,30 +91,30 @@ def _check_roles(table: Table, choices: Preparation) -> None:
             raise InputError("design.self_interaction", column=names[0])
 
 
-def _chosen_columns(table: Table, choices: Preparation) -> tuple[Cells, list[str], list[Note]]:
+def _chosen_columns(table: Table, choices: Preparation) -> tuple[Columns, list[str], list[Note]]:
     roles = choices.roles
     if choices.features is None:
-        cells, reasons = candidate_cells(table, choices)
+        columns, reasons = candidate_columns(table, choices)
         features = [name for name in table.kinds if name not in reasons and name not in roles]
         notes = [reasons[name] for name in table.kinds if name in reasons]
         if not features:
             raise InputError("design.no_features", reasons=" ".join(map(str, notes)))
-        return cells, features, notes
+        return columns, features, notes
     features = list(choices.features)
     names = dict.fromkeys([*features, *roles, *(n for pair in choices.interactions for n in pair)])
-    cells = cells_of(table, list(names), categorical_columns(table, choices))
-    dates = [name for name in cells.numbers if table.kinds[name] == "date"]
-    return cells, features, [Note("design.date_as_days", column=name) for name in dates]
+    columns = columns_of(table, list(names), categorical_columns(table, choices))
+    dates = [name for name in columns.numbers if table.kinds[name] == "date"]
+    return columns, features, [Note("design.date_as_days", column=name) for name in dates]
 
 
-def _with_known_references(choices: Preparation, cells: Cells, used: list[str]) -> Preparation:
+def _with_known_references(choices: Preparation, columns: Columns, used: list[str]) -> Preparation:
     reference = {}
     for name, level in choices.reference.items():
         if name not in used:
             continue
-        if name not in cells.categories:
+        if name not in columns.categories:
             raise InputError("design.reference_not_category", column=name)
-        labels = cells.categories[name].labels
+        labels = columns.categories[name].labels
         spellings = {label.casefold(): label for label in labels} | {one: one for one in labels}
         wanted = [level, level.strip().casefold(), level_label(level).removesuffix(".0")]
         found = next((spellings[one] for one in wanted if one in spellings), None)
@@ -153,19 +153,19 @@ def _logarithm(table: Table, name: str, target: Vector, rows: Indices) -> Vector
         return np.log(target)
 
 
-def _weight_notes(cells: Cells, train: Indices, choices: Preparation) -> list[Note]:
+def _weight_notes(columns: Columns, train: Indices, choices: Preparation) -> list[Note]:
     if choices.counts:
-        total = int(cells.numbers[choices.counts][train].sum())
+        total = int(columns.numbers[choices.counts][train].sum())
         return [Note("design.counted", column=choices.counts, rows=len(train), total=total)]
-    if choices.weights and not (cells.numbers[choices.weights][train] % 1).any():
+    if choices.weights and not (columns.numbers[choices.weights][train] % 1).any():
         return [Note("design.weights_or_counts", column=choices.weights, rows=len(train))]
     return []
 
 
 def _level_notes(
-    blueprint: Blueprint, cells: Cells, split: HoldOut, choices: Preparation
+    blueprint: Blueprint, columns: Columns, split: HoldOut, choices: Preparation
 ) -> list[Note]:
-    notes, strangers = [], []
+    notes, with_unseen = [], []
     for name, shares in blueprint.levels.items():
         first = next(iter(shares))
         if len(shares) == 1 and name not in blueprint.features:
@@ -174,7 +174,7 @@ def _level_notes(
         if choices.reference.get(name, first) != first:
             asked = choices.reference[name]
             notes.append(Note("design.reference_absent", column=name, level=asked, used=first))
-        category = cells.categories[name]
+        category = columns.categories[name]
         if unseen(category, shares)[category.codes[split.test]].any():
-            strangers.append(name)
-    return [*notes, Note("design.unseen_in_test", columns=strangers)] if strangers else notes
+            with_unseen.append(name)
+    return [*notes, Note("design.unseen_in_test", columns=with_unseen)] if with_unseen else notes

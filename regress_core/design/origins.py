@@ -13,10 +13,9 @@ import pandas as pd
 from numpy.polynomial import Polynomial
 
 from regress_core.arrays import Matrix, Vector
-from regress_core.design.design import Design
-from regress_core.design.edits import CYCLES, DATE_PARTS, derived_column
-from regress_core.design.preparation import Derived
-from regress_core.design.terms import Term
+from regress_core.design.design import Design, per_design
+from regress_core.terms.term import Term
+from regress_core.terms.transforms import Transform
 
 Function = Callable[[Vector], Vector]
 SAMPLE_ROWS, FEWEST_ROWS = 2_000, 8
@@ -39,24 +38,21 @@ class Origin(NamedTuple):
 
 def sources_of(design: Design, term: Term) -> frozenset[str]:
     origins = origins_of(design)
-    return frozenset().union(*(origins[name].sources for name, _ in term.factors))
+    return frozenset().union(*(origins[name].sources for name in term.columns))
 
 
+@per_design
 def origins_of(design: Design) -> dict[str, Origin]:
-    return design.remembered("origins", lambda: _origins(design))
-
-
-def _origins(design: Design) -> dict[str, Origin]:
     origins = {
         name: Origin(frozenset([name]), np.asarray if kind == "number" else None)
-        for name, kind in design.table.kinds.items()
+        for name, kind in design.source.table.kinds.items()
     }
-    derived = design.preparation.derived
-    names = [name for name in design.blueprint.features if name in design.cells.numbers]
+    derived = design.blueprint.transforms
+    names = [name for name in design.blueprint.features if name in design.source.columns.numbers]
     names = [name for name in names if all(one.name != name for one in derived)]
     rows = design.train[:: len(design.train) // SAMPLE_ROWS + 1]
     if 1 < len(names) <= MOST_COLUMNS:
-        values = np.array([design.cells.numbers[name][rows] for name in names])
+        values = np.array([design.source.columns.numbers[name][rows] for name in names])
         values = values[:, ~np.isnan(values).any(axis=0)]
         if values.shape[1] >= FEWEST_ROWS:
             with np.errstate(all="ignore"):
@@ -68,14 +64,14 @@ def _origins(design: Design) -> dict[str, Origin]:
                         origins[names[made]] = Origin(first | second)
     for one in derived:
         # The month can change while the year stays put, so a cycle counts as its own source.
-        if one.op not in CYCLES:
+        if one.gives == "number":
             origin = origins[one.column]
-            origins[one.name] = origin if one.op in DATE_PARTS else origin.then(_step(one))
+            origins[one.name] = origin if one.reads == "date" else origin.then(_step(one))
     return origins
 
 
-def _step(derived: Derived) -> Function:
-    return lambda values: derived_column(pd.Series(values), derived).to_numpy()
+def _step(transform: Transform) -> Function:
+    return lambda values: transform.evaluate(pd.Series(values)).to_numpy()
 
 
 def _curves(values: Matrix) -> Iterator[tuple[int, int, Function]]:

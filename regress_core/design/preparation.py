@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pandas.api.types import is_list_like
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
+from pydantic_core import PydanticKnownError
 
-from regress_core.design.cells import level_label
 from regress_core.options import Options
+from regress_core.terms.columns import level_label
+from regress_core.terms.factors import MAX_DEGREE
+from regress_core.terms.transforms import TRANSFORMS, Transform
 
 MAX_TERMS = 5_000
-MAX_DEGREE = 15
 MAX_EXCLUDED = 2_000
 
 
@@ -29,18 +31,28 @@ def _spelt(value: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_TERMS)]
-NumberOperation = Literal["log", "sqrt", "shift", "power"]
-DatePart = Literal["year", "month", "weekday", "hour", "days"]
 
 
 class Derived(Options):
-    """A new column: log or root of (column + amount), column + amount, column ** amount, or a
-    part of a date (`days` counts from 1970)."""
+    """Asks for a new column. Each `op` is a kind of Transform."""
 
     name: str = Field(min_length=1)
-    op: Literal[NumberOperation, DatePart]
+    op: str
     column: str
     amount: float = 0.0
+
+    @field_validator("op")
+    @classmethod
+    def _on_the_menu(cls, op: str) -> str:
+        if op not in TRANSFORMS:
+            raise PydanticKnownError(
+                "literal_error", {"expected": ", ".join(map(repr, TRANSFORMS))}
+            )
+        return op
+
+    @property
+    def transform(self) -> Transform:
+        return TRANSFORMS[self.op](self.column, self.name, self.amount)
 
 
 class RowFilter(Options):

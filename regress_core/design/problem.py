@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_core.arrays import Matrix, Vector
-from regress_core.design.moments import EPSILON, Moments
-from regress_core.design.quadratic import Quadratic
 from regress_core.lazy import cached_property
+from regress_core.linalg.moments import EPSILON, Moments
+from regress_core.linalg.quadratic import Quadratic
 from regress_core.notes import InputError
 
 
@@ -73,10 +73,10 @@ def problem_from(
     pivot = means if intercept else -origin
     factor = np.append(1 / scale, 1.0) * (varies if intercept else 1.0)
 
-    if moments.lines is not None:
-        lines = moments.lines[1:] - np.outer(pivot, moments.lines[0])
-        lines *= factor[:, None]
-        quadratic, products = Quadratic(columns=lines[:-1]), lines @ lines[-1]
+    if moments.block is not None:
+        block = moments.block[1:] - np.outer(pivot, moments.block[0])
+        block *= factor[:, None]
+        quadratic, products = Quadratic(columns=block[:-1]), block @ block[-1]
     else:
         cross = moments.sums[1:, 1:] - np.outer(moments.weight * means, means)
         if not intercept:

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from regress_core.arrays import Mask
-from regress_core.design.edits import lineage
 from regress_core.design.names import column_named
 from regress_core.design.preparation import Preparation
 from regress_core.notes import InputError
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table
+from regress_core.terms.transforms import lineage
 
 
 def columns_read(table: Table, choices: Preparation, features: Iterable[str]) -> set[str]:
@@ -48,7 +48,7 @@ def ask_open_questions(table: Table, choices: Preparation, features: list[str], 
 
 
 def answered(table: Table, answers: ReadOptions) -> Table:
-    """With its questions about gap codes answered, where the file is not at hand to reread."""
+    """Apply answers about gap codes to a table whose file is not at hand to read again."""
     frame, codes = table.frame, answers.na_codes
     for name in codes.keys() & table.kinds.keys():
         frame = frame.assign(**{name: frame[name].mask(frame[name].isin(codes[name]))})

@@ -3,7 +3,7 @@
 import math
 import threading
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,8 @@ class HoldOut:
 
 @dataclass(frozen=True)
 class Fold:
-    """Its rows are listed only when asked for: most solvers need just a fold's moments."""
+    """One fold of a cross-validation. Its rows are listed only when asked for, since most solvers
+    need just its moments."""
 
     rows: Indices
     labels: NDArray[np.int8]
@@ -66,23 +67,27 @@ def hold_out(rows: Indices, test_size: float, seed: int) -> HoldOut:
     return HoldOut(order[held:], order[:held])
 
 
-def fold_labels(count: int, folds: int, seed: int) -> NDArray[np.int8]:
-    """Each row's fold, as KFold(folds, shuffle=True, random_state=seed)."""
-    sizes = count // folds + (np.arange(folds) < count % folds)
-    labels = np.empty(count, dtype=np.int8)
-    labels[shuffled(count, seed)] = np.repeat(np.arange(folds, dtype=np.int8), sizes)
-    return labels
+class KFold(NamedTuple):
+    """A splitter: it gives each row a fold, as KFold(folds, shuffle=True, random_state=seed)."""
 
+    folds: int
+    seed: int
 
-def fold_counts(counts: Vector, folds: int, seed: int) -> Matrix:
-    """Shape (folds, rows): how many of each row's observations each fold holds out.
+    def labels(self, rows: int) -> NDArray[np.int8]:
+        sizes = rows // self.folds + (np.arange(self.folds) < rows % self.folds)
+        labels = np.empty(rows, dtype=np.int8)
+        labels[shuffled(rows, self.seed)] = np.repeat(np.arange(self.folds, dtype=np.int8), sizes)
+        return labels
 
-    They fall as the rows of the repeated table would, where that is short enough to shuffle.
-    """
-    whole = counts.astype(np.int64)
-    if whole.sum() > MOST_SHUFFLED:
-        drawn = np.random.default_rng(seed).multinomial(whole, np.full(folds, 1 / folds))
-        return drawn.T.astype(float)
-    rows = np.repeat(np.arange(len(whole)), whole)
-    pairs = rows + len(whole) * fold_labels(len(rows), folds, seed).astype(np.intp)
-    return np.bincount(pairs, minlength=folds * len(whole)).reshape(folds, -1).astype(float)
+    def held_counts(self, counts: Vector) -> Matrix:
+        """Shape (folds, rows): how many of each row's observations each fold holds out.
+
+        They fall as the rows of the repeated table would, where that is short enough to shuffle.
+        """
+        whole, (folds, seed) = counts.astype(np.int64), self
+        if whole.sum() > MOST_SHUFFLED:
+            drawn = np.random.default_rng(seed).multinomial(whole, np.full(folds, 1 / folds))
+            return drawn.T.astype(float)
+        rows = np.repeat(np.arange(len(whole)), whole)
+        pairs = rows + len(whole) * self.labels(len(rows)).astype(np.intp)
+        return np.bincount(pairs, minlength=folds * len(whole)).reshape(folds, -1).astype(float)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from regress_core.analysis.checks import checks_of
-from regress_core.analysis.influence import influence_of
-from regress_core.analysis.path import path_of
+from regress_core.diagnostics.checks import checks_of
+from regress_core.diagnostics.influence import influence_of
 from regress_core.figures import descent, diagnostics, paths
 from regress_core.figures.chart import Chart, to_json
 from regress_core.figures.coefficients import coefficient_chart
@@ -18,7 +17,8 @@ from regress_core.model import wording
 from regress_core.model.fit import Fit
 from regress_core.model.sentences import sentences
 from regress_core.model.tuning import validation_of
-from regress_core.solvers.registry import solver_named
+from regress_core.solvers.solver import solver_named
+from regress_core.studies.path import path_of
 from regress_core.text import language, number, say, show
 
 READINGS = 15
@@ -41,7 +41,7 @@ def report_html(fit: Fit, source: str) -> str:
         source=source,
         title=wording.title(fit),
         equation=wording.equation(fit, most=12),
-        columns=design.table.to_dict()["columns"],
+        columns=design.source.table.to_dict()["columns"],
         choices=_choices(fit),
         rows=wording.rows_used(design),
         data_notes=[*fit.offered.reading_notes, *design.notes],
@@ -99,9 +99,11 @@ def _model_charts(fit: Fit) -> list[Chart]:
         charts.append(coefficient_chart(fit))
     if history := fit.solution.history:
         charts.append(descent.loss_chart(fit.design, history))
-    if (knob := solver_named(fit.spec.solver).knob) and len(slopes):
-        at = fit.settings[knob.name]
-        if knob.trace:
+    if (hyperparameter := solver_named(fit.spec.solver).hyperparameter) and len(slopes):
+        at = fit.settings[hyperparameter.name]
+        if hyperparameter.path:
             charts.append(paths.path_chart(path_of(fit.design, fit.spec, None, True), at, slopes))
-        charts.append(paths.validation_chart(knob.name, validation_of(fit.design, fit.spec), at))
+        charts.append(
+            paths.validation_chart(hyperparameter.name, validation_of(fit.design, fit.spec), at)
+        )
     return charts

@@ -23,7 +23,7 @@ def statistics(fit: Fit) -> pd.DataFrame:
 
 
 def residuals(fit: Fit) -> pd.DataFrame:
-    """In the target's own units, and in the order of the file."""
+    """Each row's prediction and residual, in the target's own units and the file's order."""
     columns = ["row", "part", "actual", "predicted", "residual"]
     if not fit.solution.model:
         return pd.DataFrame(columns=columns)
@@ -32,7 +32,7 @@ def residuals(fit: Fit) -> pd.DataFrame:
         if scored:
             own = fit.in_own_units(scored)
             values = (
-                fit.design.row_numbers(own.rows),
+                fit.design.source.row_numbers(own.rows),
                 part,
                 own.actual,
                 own.predicted,
@@ -50,7 +50,7 @@ BUILDERS: dict[str, Callable[[Fit], pd.DataFrame]] = {
 
 
 def sheets(fit: Fit) -> dict[str, pd.DataFrame]:
-    """For one workbook. A table too long for Excel is left to its CSV file."""
+    """The tables of the Excel download. One too long for Excel is left to its CSV file."""
     built = {name: build(fit) for name, build in BUILDERS.items()}
     if fit.anova is not None:
         built["anova"] = fit.anova.reset_index()

@@ -187,7 +187,7 @@ def stretched(span: tuple[float, float], values: Any) -> tuple[float, float]:
 
 
 def to_json(value: Any) -> str:
-    """With arrays in Plotly's base64 form: as float32, unless that would blur them."""
+    """JSON with arrays in Plotly's base64 form: as float32, unless that would blur them."""
     return json.dumps(value, default=_encoded, separators=(",", ":"), ensure_ascii=True)
 
 

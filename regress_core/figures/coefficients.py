@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from regress_core.analysis.compare import Comparison
 from regress_core.arrays import Indices, Vector
 from regress_core.design.design import Design
 from regress_core.figures.chart import (
@@ -30,9 +29,10 @@ from regress_core.figures.palette import (
     column_colour,
     term_styles,
 )
+from regress_core.inference.estimates import t_quantile
 from regress_core.model.fit import Fit
-from regress_core.model.inference import t_quantile
 from regress_core.model.wording import fitted_name
+from regress_core.studies.compare import Comparison
 from regress_core.text import number, say
 
 SHOWN_TERMS = 14
@@ -127,7 +127,7 @@ def contribution_chart(
 ) -> Chart:
     """A waterfall from the average prediction to this one."""
     ranked = sorted(parts, key=lambda columns: -abs(parts[columns]))
-    places = {name: place for place, name in enumerate(design.table.kinds)}
+    places = {name: place for place, name in enumerate(design.source.table.kinds)}
     names = [":".join(columns) for columns in ranked[:SHOWN_TERMS]]
     colours = [column_colour(places[columns[0]]) for columns in ranked[:SHOWN_TERMS]]
     steps = [parts[columns] for columns in ranked[:SHOWN_TERMS]]

@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from regress_core.analysis.preview import shown_rows
 from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design
 from regress_core.figures.chart import (
@@ -22,9 +21,10 @@ from regress_core.figures.chart import (
 )  # fmt: skip
 from regress_core.figures.palette import ACCENT, BLUE, GREEN, ORANGE, PINK, TEST, TRAIN
 from regress_core.figures.penalty import ellipses
+from regress_core.figures.preview import shown_rows
 from regress_core.model.wording import fitted_name
-from regress_core.solvers.descent import History
-from regress_core.solvers.landscape import Landscape, landscape_of
+from regress_core.solvers.descent.landscape import Landscape, landscape_of
+from regress_core.solvers.history import History
 from regress_core.text import say
 
 Clock = Literal["steps", "epochs", "rows"]
@@ -169,7 +169,7 @@ def line_chart(race: Race, term: int) -> Chart:
     places = np.arange(shown.training)[:: max(shown.training // 400, 1)]
     block = design.blueprint.block(shown.cells, places)
     others = problem.least_squares / problem.scale * (np.arange(len(block)) != term)
-    y = design.target[shown.rows[places]] - others @ (block - problem.pivot[:-1, None])
+    y = design.source.target[shown.rows[places]] - others @ (block - problem.pivot[:-1, None])
     ends = np.array(padded(block[term]))
     probes = np.tile(problem.pivot[:-1], (2, 1))
     probes[:, term] = ends
@@ -187,7 +187,7 @@ def line_chart(race: Race, term: int) -> Chart:
     return Chart("line", say("chart.title.line"), figure, [points], moving, caption)
 
 
-def sweep_chart(
+def rates_chart(
     design: Design, rates: Vector, gaps: Vector, limit: float | None, rate: float
 ) -> Chart:
     landscape = landscape_of(design)

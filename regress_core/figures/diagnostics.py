@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress_core.analysis.influence import Influence, added_variable
-from regress_core.analysis.smoothing import normal_quantiles, normal_scores, smooth, thinned
 from regress_core.arrays import Indices, Vector
-from regress_core.design.cells import as_numbers
+from regress_core.diagnostics.influence import Influence, added_variable
 from regress_core.figures.chart import (
     MUTED,
     Chart,
@@ -23,9 +21,11 @@ from regress_core.figures.chart import (
 )
 from regress_core.figures.palette import ACCENT, column_colour
 from regress_core.figures.residuals import cloud, thinning
+from regress_core.figures.smoothing import normal_quantiles, normal_scores, smooth, thinned
 from regress_core.model.fit import Fit
 from regress_core.model.scores import Scored, evenly
 from regress_core.model.wording import fitted_name
+from regress_core.terms.columns import as_numbers
 from regress_core.text import number, say
 
 SHOWN, SHOWN_SMALL, LEVELS = 900, 500, 25
@@ -50,7 +50,7 @@ Layers = list[Trace | Cloud]
 
 
 def _points(fit: Fit, part: str, scored: Scored, x: Vector, y: Vector, most: int = SHOWN) -> Cloud:
-    return Cloud(part, x, y, fit.design.row_numbers(scored.rows), most)
+    return Cloud(part, x, y, fit.design.source.row_numbers(scored.rows), most)
 
 
 def _chart(
@@ -138,7 +138,7 @@ def _quantile_chart(fit: Fit, influence: Influence) -> Chart:
     tails = np.arange(min(count // 2, 100))
     ranks = np.unique(np.concatenate([evenly(np.arange(count), 300), tails, count - 1 - tails]))
     expected, low, high = normal_quantiles(count, ranks)
-    numbers = fit.design.row_numbers(fit.on_train.rows[order[ranks]])
+    numbers = fit.design.source.row_numbers(fit.on_train.rows[order[ranks]])
     traces = [
         band(expected, low, high, MUTED),
         line(expected, expected, MUTED, width=1.5, dash="dash"),
@@ -147,7 +147,7 @@ def _quantile_chart(fit: Fit, influence: Influence) -> Chart:
     x, y = axis(say("chart.normal_quantile")), axis(say("chart.standardised"))
 
     def every_row() -> list[Cloud]:
-        numbers = fit.design.row_numbers(fit.on_train.rows[order])
+        numbers = fit.design.source.row_numbers(fit.on_train.rows[order])
         places = normal_scores(count, np.arange(count))
         return [Cloud("train", places, influence.standardised[order], numbers)]
 
@@ -177,7 +177,7 @@ def _influence_charts(fit: Fit, influence: Influence) -> list[Chart]:
         axis(say("chart.standardised"), padded(influence.standardised)),
     )
     hint = say("chart.hint.leverage" if fit.lam is None else "chart.hint.penalised_leverage")
-    rows = fit.design.row_numbers(train.rows).astype(float)
+    rows = fit.design.source.row_numbers(train.rows).astype(float)
     cooks = [_points(fit, "train", train, rows, influence.cooks)]
     return [
         _chart("leverage", say("chart.title.leverage"), x, y, [*contours, points], len(rows), hint),
@@ -196,8 +196,8 @@ def _influence_charts(fit: Fit, influence: Influence) -> list[Chart]:
 def feature_chart(fit: Fit, feature: str) -> Chart:
     design, train = fit.design, fit.on_train
     x_axis, extra = axis(feature), []
-    if feature in design.cells.categories:
-        codes, labels = design.cells.categories[feature]
+    if feature in design.source.columns.categories:
+        codes, labels = design.source.columns.categories[feature]
         # A seeded jitter, so that a level's rows do not hide each other.
         x = codes[train.rows] + np.random.default_rng(0).uniform(-0.25, 0.25, len(train.rows))
         used = evenly(np.flatnonzero(np.bincount(codes[train.rows])), LEVELS)
@@ -207,7 +207,7 @@ def feature_chart(fit: Fit, feature: str) -> Chart:
             "zeroline": False,
         }
     else:
-        x = as_numbers(design.table.frame[feature])[train.rows]
+        x = as_numbers(design.source.table.frame[feature])[train.rows]
         extra = [_smoother(x, train.residuals)]
     points = _points(fit, "train", train, x, train.residuals, SHOWN_SMALL)
     return _chart(
@@ -230,7 +230,7 @@ def added_variable_chart(fit: Fit, term: int) -> Chart:
     x, y, slope = added_variable(ols, term, rows)
     ends = np.array(padded(x, share=0))
     points = _coloured(
-        fit, chosen.factors[0][0], cloud(x, y, fit.design.row_numbers(rows), "train")
+        fit, chosen.columns[0], cloud(x, y, fit.design.source.row_numbers(rows), "train")
     )
     x_axis, y_axis = (
         axis(say("chart.given_others", name=n)) for n in (chosen.name, fitted_name(fit.design))
@@ -246,7 +246,7 @@ def added_variable_chart(fit: Fit, term: int) -> Chart:
 
 
 def _coloured(fit: Fit, feature: str, points: Trace) -> Trace:
-    points["marker"]["color"] = column_colour(list(fit.design.table.kinds).index(feature))
+    points["marker"]["color"] = column_colour(list(fit.design.source.table.kinds).index(feature))
     return points
 
 

@@ -3,10 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from regress_core.analysis.explore import Profile, by_level
-from regress_core.analysis.smoothing import smooth, thinned
 from regress_core.arrays import Matrix
-from regress_core.design.cells import as_category, as_numbers
 from regress_core.figures.chart import (
     MUTED,
     Chart,
@@ -22,8 +19,11 @@ from regress_core.figures.chart import (
 )  # fmt: skip
 from regress_core.figures.palette import BLUE, COLOURS, RED, SYMBOLS, column_colour
 from regress_core.figures.residuals import cloud, thinning
+from regress_core.figures.smoothing import smooth, thinned
 from regress_core.model.scores import evenly
+from regress_core.studies.explore import Profile, by_level
 from regress_core.tables.table import Table
+from regress_core.terms.columns import as_category, as_numbers
 from regress_core.text import say
 
 SHOWN, MATRIX_ROWS, CANDIDATE_ROWS, NUMBERED_CELLS = 500, 300, 200_000, 12

@@ -1,6 +1,6 @@
 """One palette for every chart: Okabe and Ito's colour-blind-safe set, at tones for both themes."""
 
-from regress_core.design.design import Design
+from regress_core.design.design import Design, per_design
 
 BLUE, ORANGE, GREEN, RED = "#2b83c6", "#e69f00", "#009e73", "#d55e00"
 PINK, SKY, VIOLET, OLIVE = "#cc79a7", "#56b4e9", "#7d62c9", "#999933"
@@ -14,17 +14,14 @@ def column_colour(place: int) -> str:
     return COLOURS[place % len(COLOURS)]
 
 
+@per_design
 def term_styles(design: Design) -> list[tuple[str, str]]:
     """A colour and a dash for each term. The colour goes by its column's place in the table, so a
     feature keeps it whatever else is in the model; terms that share one differ in their dash."""
-    return design.remembered("styles", lambda: _term_styles(design))
-
-
-def _term_styles(design: Design) -> list[tuple[str, str]]:
-    places = {name: place for place, name in enumerate(design.table.kinds)}
+    places = {name: place for place, name in enumerate(design.source.table.kinds)}
     styles, uses = [], dict.fromkeys(COLOURS, 0)
     for term in design.blueprint.terms:
-        colour = column_colour(places[term.factors[0][0]])
+        colour = column_colour(places[term.columns[0]])
         styles.append((colour, DASHES[uses[colour] % len(DASHES)]))
         uses[colour] += 1
     return styles

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regress_core.analysis.path import Path
 from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design
 from regress_core.figures.chart import (
@@ -23,12 +22,13 @@ from regress_core.figures.chart import (
 from regress_core.figures.coefficients import largest
 from regress_core.figures.palette import ACCENT, GREEN, TEST, TRAIN, term_styles
 from regress_core.model.tuning import Validation
+from regress_core.studies.path import Path
 from regress_core.text import say
 
 COLOURED_TERMS, GREY_TERMS, GREY_POINTS, NAMED_TERMS = 16, 300, 40, 9
 
 
-def knob_axis(name: str, values: Vector) -> Layout:
+def hyperparameter_axis(name: str, values: Vector) -> Layout:
     title = say(f"term.option.{name}")
     if name in ("components", "degree"):
         whole: Layout = {"dtick": 1} if values.max() <= 15 else {}
@@ -93,7 +93,7 @@ def path_chart(
     design, (values, table) = path.design, path.drawn
     frame = steady or path
     coloured, span = prominent(frame), padded(frame.scaled, 0, share=0.09)
-    x_axis = knob_axis("lam" if path.penalised else "components", frame.lambdas)
+    x_axis = hyperparameter_axis("lam" if path.penalised else "components", frame.lambdas)
     left = bool(at > np.median(frame.lambdas))
     if by_norm:
         norms = np.abs(frame.scaled).sum(axis=1)
@@ -149,7 +149,7 @@ def validation_chart(
     )
     span = padded(frame.mean - frame.se, top, [] if train is None or steady else train.min())
     span = span[0], padded(span[0], top)[1]
-    figure = layout(knob_axis(name, frame.values), axis(say("chart.mse"), span), True)
+    figure = layout(hyperparameter_axis(name, frame.values), axis(say("chart.mse"), span), True)
     title = say("chart.title.validation", folds=len(cv.errors))
     still, moving = ([], traces) if steady else (traces, [])
     caption = say("chart.estimated" if cv.estimated else "chart.error_bars")
@@ -169,7 +169,7 @@ def degree_chart(errors: tuple[Vector, Vector, Vector], plain: Vector, degree: i
         line(x, mean, TEST, say("chart.validation")),
         dots([degree] * 2, [train[degree - 1], mean[degree - 1]], [TRAIN, TEST], size=10),
     ]
-    figure = layout(knob_axis("degree", x), axis(say("term.stat.rmse"), span), True)
+    figure = layout(hyperparameter_axis("degree", x), axis(say("term.stat.rmse"), span), True)
     return Chart(
         "degree", say("chart.title.degree"), figure, (), moving, say("chart.degree"), degree
     )

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from regress_core.analysis.path import Path
-from regress_core.analysis.penalty import Geometry
 from regress_core.arrays import Matrix, Vector
 from regress_core.figures.chart import (
     MUTED,
@@ -17,7 +15,9 @@ from regress_core.figures.chart import (
     padded,
 )
 from regress_core.figures.palette import ACCENT, BLUE, COLOURS, DASHES, GREEN, ORANGE
-from regress_core.figures.paths import knob_axis, named_dots, prominent, term_lines
+from regress_core.figures.paths import hyperparameter_axis, named_dots, prominent, term_lines
+from regress_core.studies.path import Path
+from regress_core.studies.penalty import Geometry
 from regress_core.text import say
 
 ANGLES = np.linspace(0, 2 * np.pi, 97)
@@ -88,7 +88,7 @@ def stability_chart(path: Path, rates: Matrix, resamples: int, lam: float) -> Ch
         path.design, lam, nearest, coloured, span, bool(lam > np.median(path.lambdas))
     )
     figure = layout(
-        knob_axis("lam", path.lambdas), axis(say("chart.chosen"), span, tickformat=".0%")
+        hyperparameter_axis("lam", path.lambdas), axis(say("chart.chosen"), span, tickformat=".0%")
     )
     caption = say("chart.stability", count=resamples)
     return Chart("stability", say("chart.title.stability"), figure, still, moving, caption, lam)

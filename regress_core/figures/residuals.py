@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from regress_core.analysis.preview import Preview, along, shown_rows
 from regress_core.arrays import Indices, Vector
 from regress_core.design.design import Design
 from regress_core.figures.chart import (
@@ -18,8 +17,9 @@ from regress_core.figures.chart import (
     stretched,
 )
 from regress_core.figures.palette import ACCENT, GREEN, TEST, TRAIN
+from regress_core.figures.preview import Preview, along, shown_rows
 from regress_core.model.wording import fitted_name
-from regress_core.solvers.lwr import Local
+from regress_core.solvers.local.lwr import Local
 from regress_core.text import say
 
 CURVE_POINTS, LOCAL_CURVE_POINTS = 120, 40
@@ -54,7 +54,7 @@ def _caption(preview: Preview) -> str:
 
 
 def _target_span(design: Design) -> tuple[float, float]:
-    return padded(design.target[shown_rows(design).rows])
+    return padded(design.source.target[shown_rows(design).rows])
 
 
 def residual_chart(preview: Preview) -> Chart:

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from regress_core.design.design import Design
+from regress_core.design.folds import folds_of
+from regress_core.inference.aliases import aliases_of
+from regress_core.inference.intervals import Conformal, Exact
+from regress_core.inference.least_squares import Inference
+from regress_core.inference.residual_shape import residual_shape
 from regress_core.lazy import cached_property
 from regress_core.model import wording
-from regress_core.model.inference import Inference
-from regress_core.model.intervals import Conformal, Exact
 from regress_core.model.out_of_fold import OutOfFold, out_of_fold
 from regress_core.model.predictor import (
     Predictor,
@@ -18,16 +21,12 @@ from regress_core.model.predictor import (
     training_ranges,
     training_reading,
 )
-from regress_core.model.residual_shape import residual_shape
 from regress_core.model.results import strict
 from regress_core.model.scores import NO_SCORES, Metrics, Scored, evenly, score
-from regress_core.model.selection import Step, backward
 from regress_core.model.spec import Spec
-from regress_core.model.ties import ties_of
 from regress_core.model.tuning import tuned, validation_of
 from regress_core.notes import InputError, Note
-from regress_core.solvers.registry import solver_named
-from regress_core.solvers.solver import Solution, Status
+from regress_core.solvers.solver import Elimination, Solved, solver_named
 from regress_core.work import checkpoint
 
 
@@ -36,26 +35,20 @@ def fit_design(design: Design, spec: Spec) -> "Fit":
     picked = tuned(design, spec)
     settled = spec.model_copy(update=picked) if picked else spec
     chosen, steps = design, None
-    if spec.select and "select" in solver.options:
-        chosen, steps = backward(design, settled)
-    return Fit(spec, settled, design, chosen, solver.solve(chosen, settled), steps)
+    if spec.select and solver.select:
+        chosen, steps = solver.select(design, settled)
+    return Fit(chosen, settled, solver.solve(chosen, settled), spec, design, steps)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """`settled` is the spec with its cross-validated value filled in. `offered` has every term
-    that was asked for, and `design` those that selection kept."""
+class Fit(Solved):
+    """`spec` is as it was asked for, and `settled` has its cross-validated value filled in.
+    `offered` has every term that was asked for, and `design` those that selection kept."""
 
-    spec: Spec
     settled: Spec
+    spec: Spec
     offered: Design
-    design: Design
-    solution: Solution
-    selection: tuple[Step, ...] | None
-
-    @property
-    def status(self) -> Status:
-        return self.solution.status
+    selection: tuple[Elimination, ...] | None
 
     @property
     def target(self) -> str:
@@ -66,29 +59,17 @@ class Fit:
         return list(self.design.blueprint.features)
 
     @property
-    def terms(self) -> list[str]:
-        return self.design.coefficient_names
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The value in effect for each option that this solver reads."""
-        values = {**self.settled.__dict__, **self.solution.chosen}
-        return {name: values[name] for name in solver_named(self.spec.solver).options}
-
-    @property
-    def lam(self) -> float | None:
-        return self.settings.get("lam")
-
-    @property
     def rows(self) -> dict[str, int]:
         train, test = len(self.design.train), len(self.design.test)
-        return {"train": train, "test": test, "dropped": len(self.design.target) - train - test}
+        return {
+            "train": train,
+            "test": test,
+            "dropped": len(self.design.source.target) - train - test,
+        }
 
-    @cached_property
+    @property
     def ols(self) -> Inference | None:
-        if (fitted := self.solution.least_squares) is None:
-            return None
-        return Inference(self.design, self.solution, fitted, self.spec.cov == "hc3")
+        return self.solution.inference
 
     @cached_property
     def _columns(self) -> dict[str, np.ndarray]:
@@ -154,14 +135,14 @@ class Fit:
 
     @cached_property
     def out_of_fold(self) -> OutOfFold:
-        return out_of_fold(map(self._held_out, self.offered.folds(self.spec.folds)))
+        return out_of_fold(map(self._held_out, folds_of(self.offered, self.spec.folds)))
 
     @property
     def is_cross_validated(self) -> bool:
         return "out_of_fold" in self.__dict__
 
     def _held_out(self, fold: Design) -> tuple[Scored, Scored] | None:
-        """The model refitted on a fold with its knob held, and scored on the rows left out."""
+        """Refit on a fold with the hyperparameter held, and score the rows left out."""
         checkpoint()
         spec, terms = self.settled, max(len(fold.blueprint.terms), 1)
         if spec.components and spec.components > terms:  # The fold lacks a rare level.
@@ -184,7 +165,7 @@ class Fit:
         interval: Exact | Conformal
         typical = design.moments.weight / design.observations
         if self.ols:
-            root, variance = self.ols.covariance_root, self.ols.variance
+            root, variance = self.ols.covariance.root, self.ols.variance
             interval = Exact(root, variance, self.ols.df_resid, typical)
         else:
             interval = Conformal(self.out_of_fold.radius, typical)
@@ -197,7 +178,7 @@ class Fit:
             smearing=self.smearing,
             reading=training_reading(design, self.solution.model.blueprint),
             coefficients=self.coefficients,
-            ties=ties_of(design, self.ols.fitted) if self.ols else None,
+            aliases=aliases_of(design, self.ols.fitted) if self.ols else None,
         )
 
     def predict(self, rows: Any, *, as_written: bool = False, **read_options: Any) -> pd.DataFrame:
@@ -214,12 +195,15 @@ class Fit:
     def model_notes(self) -> tuple[Note, ...]:
         notes = list(self.solution.notes)
         if self.settled is not self.spec:
-            knob = solver_named(self.spec.solver).knob
-            assert knob
-            rule = "one_se" if getattr(self.spec, knob.name) == "cv-1se" else "best"
+            hyperparameter = self.solver.hyperparameter
+            assert hyperparameter
+            rule = "one_se" if getattr(self.spec, hyperparameter.name) == "cv-1se" else "best"
             validation = validation_of(self.offered, self.spec)
             rule, folds = "estimated" if validation.estimated else rule, len(validation.errors)
-            name, value = Note(f"term.option.{knob.name}"), getattr(self.settled, knob.name)
+            name, value = (
+                Note(f"term.option.{hyperparameter.name}"),
+                getattr(self.settled, hyperparameter.name),
+            )
             notes.append(Note(f"fit.tuned.{rule}", name=name, value=value, folds=folds))
         if self.selection is not None:
             dropped = [step.effect for step in self.selection]
@@ -228,8 +212,8 @@ class Fit:
             notes.append(Note("fit.constant_target", column=self.target))
         if self.design.preparation.log_target and self.solution.model:
             notes.append(Note("fit.log_target", column=self.target, factor=self.smearing))
-        if self.ols and self.ols.robust and self.ols.lone_rows:
-            notes.append(Note("fit.lone_rows", count=self.ols.lone_rows))
+        if self.ols and (lone := self.ols.covariance.lone_rows):
+            notes.append(Note("fit.lone_rows", count=lone))
         if self.ols and not self.ols.intercept:
             notes.append(Note("fit.centred_r2" if self.ols.has_constant else "fit.uncentred_r2"))
         if (most := self.solution.affordable_rows) and most < len(self.design.train):
@@ -261,4 +245,4 @@ class Fit:
         return strict(result)
 
     def __repr__(self) -> str:
-        return wording.summary(self)
+        return wording.summary(self, self.coefficients, self.metrics, self.inference, self.notes)

@@ -2,48 +2,67 @@
 
 import io
 import json
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from regress_core.design.blueprint import Blueprint
-from regress_core.design.preparation import MAX_DEGREE
-from regress_core.design.terms import Term
-from regress_core.model.intervals import Conformal, Exact
-from regress_core.model.predictor import Predictor
+from regress_core.arrays import shaped
+from regress_core.inference.aliases import Aliases
+from regress_core.inference.intervals import Conformal, Exact
 from regress_core.model.results import strict
 from regress_core.model.spec import Spec, from_version_1
-from regress_core.model.ties import Ties
 from regress_core.notes import InputError
-from regress_core.solvers.lwr import Local
-from regress_core.solvers.solver import Linear, Model
+from regress_core.solvers.solution import Model
+from regress_core.solvers.solver import solver_named
 from regress_core.tables.options import VERSION_1_READING, ReadOptions
+from regress_core.terms.blueprint import Blueprint
+from regress_core.terms.factors import factor_from_json
+from regress_core.terms.term import Term
 
 FORMAT, VERSION = "regress-lab-model", 2
 
 
-def dumps(predictor: Predictor, *, include_rows: bool = False) -> str:
-    model, interval, blueprint = predictor.model, predictor.interval, predictor.model.blueprint
-    if isinstance(model, Local) and not include_rows:
+@dataclass(frozen=True, eq=False, repr=False)
+class SavedModel:
+    """All that a model file holds. `reading` says how the training table's inputs were read.
+
+    A prediction beyond `bounds` is flagged; an infinite or NaN one flags nothing.
+    """
+
+    spec: Spec
+    model: Model
+    interval: Exact | Conformal
+    ranges: dict[str, tuple[float, float]]
+    bounds: tuple[float, float]
+    smearing: float
+    reading: ReadOptions
+    coefficients: pd.DataFrame
+    aliases: Aliases | None
+
+
+def dumps(saved: SavedModel, *, include_rows: bool = False) -> str:
+    model, interval, blueprint = saved.model, saved.interval, saved.model.blueprint
+    if solver_named(saved.spec.solver).stores_rows and not include_rows:
         raise InputError("fit.local_needs_rows")
+    aliases = saved.aliases
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "spec": predictor.spec.to_dict(),
-        "coefficients": predictor.coefficients.to_dict("index"),
-        "blueprint": _fields(blueprint, "terms", "levels", "fills", "origin", "shifts"),
-        "model": (
-            _fields(model, "centre", "scale", "points", "weights", "level", "bandwidth")
-            if isinstance(model, Local)
-            else _fields(model, "level", "coef")
-        ),
+        "spec": saved.spec.to_dict(),
+        "coefficients": saved.coefficients.to_dict("index"),
+        "blueprint": _fields(blueprint, "levels", "fills", "origin", "shifts")
+        | {
+            "terms": _terms_as_json(blueprint.terms),
+            "learnt": {one.name: one.learnt for one in blueprint.transforms if one.learns},
+        },
+        "model": model.to_json(),
         "interval": vars(interval),
-        "ties": predictor.ties and vars(predictor.ties),
-        **_fields(predictor, "ranges", "bounds", "smearing"),
-        "reading": predictor.reading.to_dict(),
+        "ties": aliases and vars(aliases) | {"terms": _terms_as_json(aliases.terms)},
+        **_fields(saved, "ranges", "bounds", "smearing"),
+        "reading": saved.reading.to_dict(),
     }
     return json.dumps(strict(content), ensure_ascii=False, allow_nan=False)
 
@@ -52,8 +71,8 @@ def _fields(source: Any, *names: str) -> dict[str, Any]:
     return {name: getattr(source, name) for name in names}
 
 
-def save(predictor: Predictor, path: Any, *, include_rows: bool = False) -> None:
-    text = dumps(predictor, include_rows=include_rows)
+def save(saved: SavedModel, path: Any, *, include_rows: bool = False) -> None:
+    text = dumps(saved, include_rows=include_rows)
     try:
         if hasattr(path, "write"):
             path.write(text if isinstance(path, io.TextIOBase) else text.encode())
@@ -63,8 +82,8 @@ def save(predictor: Predictor, path: Any, *, include_rows: bool = False) -> None
         raise InputError("fit.cannot_write", path=str(path), reason=error.strerror) from None
 
 
-def load(source: Any) -> Predictor:
-    """From a path, bytes or a file object."""
+def read(source: Any) -> SavedModel:
+    """Read and check a model file, from a path, bytes or a file object."""
     try:
         if isinstance(source, str | PathLike):
             source = Path(source).read_bytes()
@@ -79,78 +98,69 @@ def load(source: Any) -> Predictor:
             content |= {"spec": from_version_1(content["spec"]), "bounds": [None, None]}
             content["reading"] |= VERSION_1_READING
         if version in (1, VERSION):
-            return _predictor(content)
+            return _saved_model(content)
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError):
         raise InputError("fit.not_a_model") from None
     raise InputError("fit.model_too_new", version=str(version), known=VERSION)
 
 
-def _predictor(content: dict[str, Any]) -> Predictor:
-    spec, blueprint = Spec.of(**content["spec"]), _blueprint(content["blueprint"])
+def _saved_model(content: dict[str, Any]) -> SavedModel:
+    spec = Spec.of(**content["spec"])
+    blueprint = _blueprint(content["blueprint"], spec)
     interval: Exact | Conformal
     if "radius" in (stored := content["interval"]):
-        interval = Conformal(float(_array(stored["radius"])), float(stored["typical_weight"]))
+        interval = Conformal(float(shaped(stored["radius"])), float(stored["typical_weight"]))
     else:
         size = len(blueprint.terms) + spec.intercept
-        root, variance = _array(stored["covariance_root"], size, size), _array(stored["variance"])
+        root, variance = shaped(stored["covariance_root"], size, size), shaped(stored["variance"])
         interval = Exact(root, float(variance), int(stored["df"]), float(stored["typical_weight"]))
     numeric = [name for name in blueprint.features if name not in blueprint.levels]
-    ranges = {name: _array(content["ranges"][name], 2).tolist() for name in numeric}
+    ranges = {name: shaped(content["ranges"][name], 2).tolist() for name in numeric}
     coefficients = pd.DataFrame.from_dict(content["coefficients"], orient="index", dtype=float)
-    least, most = _array(content["bounds"], 2).tolist()
-    return Predictor(
+    least, most = shaped(content["bounds"], 2).tolist()
+    return SavedModel(
         spec=spec,
-        model=_model(content["model"], blueprint),
+        model=solver_named(spec.solver).model.from_json(content["model"], blueprint),
         interval=interval,
         ranges={name: (low, high) for name, (low, high) in ranges.items()},
         bounds=(least, most),
         smearing=float(content["smearing"]),
         reading=ReadOptions.of(**content["reading"]),
         coefficients=coefficients.rename_axis("term"),
-        ties=_ties(content["ties"], blueprint) if content.get("ties") else None,
+        aliases=_aliases(content["ties"], blueprint) if content.get("ties") else None,
     )
 
 
-def _blueprint(stored: dict[str, Any]) -> Blueprint:
+def _blueprint(stored: dict[str, Any], spec: Spec) -> Blueprint:
     levels = {name: _floats(shares) for name, shares in stored["levels"].items()}
-    terms = _terms(stored["terms"], levels)
-    origin = _array(stored["origin"], len(terms))
-    return Blueprint(terms, levels, _floats(stored["fills"]), origin, _floats(stored["shifts"]))
+    terms, fills, shifts = _terms(stored["terms"], levels), stored["fills"], stored["shifts"]
+    transforms = tuple(
+        replace(one, learnt=tuple(map(float, stored["learnt"][one.name]))) if one.learns else one
+        for one in (derived.transform for derived in spec.derived)
+    )
+    origin = shaped(stored["origin"], len(terms))
+    return Blueprint(terms, levels, _floats(fills), origin, _floats(shifts), transforms)
+
+
+def _terms_as_json(terms: tuple[Term, ...]) -> list[Any]:
+    return [[name, [factor.to_json() for factor in factors]] for name, factors in terms]
 
 
 def _terms(stored: list[Any], levels: dict[str, dict[str, float]]) -> tuple[Term, ...]:
-    terms = []
-    for name, factors in stored:
-        usable = (
-            how in (levels[column] if column in levels else range(1, MAX_DEGREE + 1))
-            for column, how in factors
-        )
-        if not (factors and all(usable)):
-            raise ValueError(name)
-        terms.append(Term(str(name), tuple((str(column), how) for column, how in factors)))
-    return tuple(terms)
+    if not all(factors for _, factors in stored):
+        raise ValueError(stored)
+    return tuple(
+        Term(str(name), tuple(factor_from_json(factor, levels) for factor in factors))
+        for name, factors in stored
+    )
 
 
-def _ties(stored: dict[str, Any], blueprint: Blueprint) -> Ties:
+def _aliases(stored: dict[str, Any], blueprint: Blueprint) -> Aliases:
     terms = _terms(stored["terms"], blueprint.levels)
-    if unknown := {name for term in terms for name, _ in term.factors} - set(blueprint.features):
+    if unknown := {name for term in terms for name in term.columns} - set(blueprint.features):
         raise ValueError(unknown)
-    recipes = _array(stored["recipes"], len(terms), len(blueprint.terms) + 1)
-    return Ties(terms, recipes, _array(stored["slack"], len(terms)))
-
-
-def _model(stored: dict[str, Any], blueprint: Blueprint) -> Model:
-    size, level = len(blueprint.terms), float(stored["level"])
-    if "coef" in stored:
-        return Linear(blueprint, level, _array(stored["coef"], size))
-    centre, scale = _array(stored["centre"], size), _array(stored["scale"], size)
-    points = _array(stored["points"], size + 2, -1)
-    weights = stored["weights"] and _array(stored["weights"], points.shape[1])
-    return Local(blueprint, centre, scale, points, weights, level, float(stored["bandwidth"]))
-
-
-def _array(values: Any, *shape: int) -> np.ndarray:
-    return np.array(values, dtype=float).reshape(shape)
+    recipes = shaped(stored["recipes"], len(terms), len(blueprint.terms) + 1)
+    return Aliases(terms, recipes, shaped(stored["slack"], len(terms)))
 
 
 def _floats(stored: dict[str, Any]) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress_core.model.intervals import Conformal
+from regress_core.inference.intervals import Conformal
 from regress_core.model.scores import NO_SCORES, Scored
 
 

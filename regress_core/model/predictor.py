@@ -9,23 +9,22 @@ import numpy as np
 import pandas as pd
 
 from regress_core.arrays import Mask
-from regress_core.design.blueprint import Blueprint, unseen
-from regress_core.design.cells import Cells, as_numbers, cells_of
 from regress_core.design.design import Design
-from regress_core.design.edits import DATE_PARTS, derived_column, lineage, undefined
 from regress_core.design.names import column_named
 from regress_core.design.questions import ask_about
-from regress_core.model.intervals import Conformal, Exact
+from regress_core.model import model_file
+from regress_core.model.model_file import SavedModel
 from regress_core.model.results import strict
-from regress_core.model.spec import Spec
-from regress_core.model.ties import Ties
 from regress_core.notes import InputError
-from regress_core.solvers.solver import Model
 from regress_core.tables.options import BY_COLUMN, ReadOptions
 from regress_core.tables.read import as_table
 from regress_core.tables.table import Table
 from regress_core.tables.values.spelling import spell
 from regress_core.tables.values.words import loosely
+from regress_core.terms.blueprint import Blueprint
+from regress_core.terms.columns import Columns, as_numbers, columns_of
+from regress_core.terms.factors import unseen
+from regress_core.terms.transforms import derive, lineage, undefined
 from regress_core.text import say
 
 ADDED = ("prediction", "low", "high", "flag")
@@ -34,17 +33,19 @@ AS_IN_TRAINING = ("percent_formats", "fill_down", "trailing_minus", "one_scale",
 
 
 def training_ranges(design: Design, blueprint: Blueprint) -> dict[str, tuple[float, float]]:
-    rows, ranges = design.in_table_order(design.train), {}
+    rows, ranges = design.source.in_table_order(design.train), {}
     for name in blueprint.features:
         if name not in blueprint.levels:
-            values = design.cells.numbers[name][rows]
+            values = design.source.columns.numbers[name][rows]
             ranges[name] = float(np.nanmin(values)), float(np.nanmax(values))
     return ranges
 
 
 def natural_bounds(design: Design) -> tuple[float, float]:
     """Limits that the training targets all keep to: a count is not negative, nor a share over 1."""
-    values = design.cells.numbers[design.preparation.target][design.in_table_order(design.train)]
+    values = design.source.columns.numbers[design.preparation.target][
+        design.source.in_table_order(design.train)
+    ]
     least, most = values.min(), values.max()
     if least >= 0:
         return 0.0, 1.0 if most <= 1 else math.inf
@@ -52,14 +53,14 @@ def natural_bounds(design: Design) -> tuple[float, float]:
 
 
 def training_reading(design: Design, blueprint: Blueprint) -> ReadOptions:
-    used, kinds = design.table.reading or ReadOptions(), design.table.kinds
+    used, kinds = design.source.table.reading or ReadOptions(), design.source.table.kinds
     inputs = lineage(blueprint.features, design.preparation.derived)
     names = (*AS_IN_TRAINING, *BY_COLUMN, "na_values", "decimal", "day_first")
     kept: dict[str, Any] = {name: getattr(used, name) for name in names} | {"kinds": kinds}
     return ReadOptions.model_construct(**kept).about(inputs)
 
 
-class Flags:
+class RowFlags:
     """Each row's warnings, and which rows can have no prediction or no interval."""
 
     def __init__(self, count: int) -> None:
@@ -73,21 +74,8 @@ class Flags:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Predictor:
-    """All that a model file holds. `reading` says how the training table's inputs were read.
-
-    A prediction beyond `bounds` is flagged; an infinite or NaN one flags nothing.
-    """
-
-    spec: Spec
-    model: Model
-    interval: Exact | Conformal
-    ranges: dict[str, tuple[float, float]]
-    bounds: tuple[float, float]
-    smearing: float
-    reading: ReadOptions
-    coefficients: pd.DataFrame
-    ties: Ties | None
+class Predictor(SavedModel):
+    """A saved model, with the means to read new rows and predict them."""
 
     @property
     def inputs(self) -> list[str]:
@@ -159,8 +147,8 @@ class Predictor:
         # A table of share prices has a "low" and a "high" of its own.
         result.columns = pd.Index(_clear_of_added(list(result.columns)))
 
-        count, blueprint, flags = len(result), self.model.blueprint, Flags(len(result))
-        cells = self.cells_for(table, flags)
+        count, blueprint, flags = len(result), self.model.blueprint, RowFlags(len(result))
+        cells = self.columns_for(table, flags)
         with np.errstate(over="ignore", invalid="ignore"):
             self._flag_inputs(cells, flags)
             centre = self.model.predict(cells, slice(0, count))
@@ -179,7 +167,8 @@ class Predictor:
             result[name] = column
         return result
 
-    def cells_for(self, table: Table, flags: Flags | None = None) -> Cells:
+    def columns_for(self, table: Table, flags: RowFlags | None = None) -> Columns:
+        flags = flags or RowFlags(len(table.frame))
         columns, blueprint = {}, self.model.blueprint
         for name in self.inputs:
             try:
@@ -188,22 +177,19 @@ class Predictor:
                 raise InputError("fit.column_needed", column=name, needed=self.inputs) from None
             ask_about(table, [found])
             columns[name] = self._as_in_training(name, table.frame[found])
-        needed = lineage(blueprint.features, self.spec.derived)
-        for one in self.spec.derived:
-            if one.name in needed:
-                source = columns[one.column]
-                if one.op in DATE_PARTS and source.dtype.kind != "M":
-                    source = pd.to_datetime(source.astype(str), errors="coerce", format="ISO8601")
-                columns[one.name] = made = derived_column(source, one)
-                if flags:
-                    rows = undefined(source, made)
-                    flags.add(rows, "undefined", name=one.name, column=one.column)
-                    flags.unpredictable |= rows
-        frame = pd.DataFrame(columns, index=table.frame.index, copy=False)
-        return cells_of(Table(frame), blueprint.features, blueprint.levels)
+        needed = lineage(blueprint.features, blueprint.transforms)
+        frame, transforms = derive(
+            pd.DataFrame(columns, index=table.frame.index, copy=False),
+            (one for one in blueprint.transforms if one.name in needed),
+        )
+        for one in transforms:
+            rows = undefined(frame[one.column], frame[one.name])
+            flags.add(rows, "undefined", name=one.name, column=one.column)
+            flags.unpredictable |= rows
+        return columns_of(Table(frame), blueprint.features, blueprint.levels)
 
     def _as_in_training(self, name: str, column: pd.Series) -> pd.Series:
-        """With the same levels merged, and the same codes as gaps."""
+        """A new column with the same levels merged, and the same codes as gaps, as in training."""
         levels = self.model.blueprint.levels.get(name)
         if levels and isinstance(column.dtype, pd.CategoricalDtype):
             usual = {loosely(level): level for level in levels if name in self.reading.merge_levels}
@@ -225,7 +211,7 @@ class Predictor:
                 return as_numbers(table.frame[column_named(self.spec.weights, table.kinds)])
         return None
 
-    def _flag_inputs(self, cells: Cells, flags: Flags) -> None:
+    def _flag_inputs(self, cells: Columns, flags: RowFlags) -> None:
         blueprint, defined = self.model.blueprint, ~flags.unpredictable
         for name, (low, high) in self.ranges.items():
             values = cells.numbers[name]
@@ -239,13 +225,13 @@ class Predictor:
             flags.add(new & ~category.gaps, "unseen", column=name)
             # How far an unknown level lies from the average is not something the data can tell.
             flags.unbounded |= new
-        for term, rows in self.ties.broken(blueprint, cells, len(defined)) if self.ties else ():
+        for term, rows in (
+            self.aliases.broken(blueprint, cells, len(defined)) if self.aliases else ()
+        ):
             flags.add(rows, "unestimated", term=term)
 
     def save(self, path: Any, *, include_rows: bool = False) -> None:
-        from regress_core.model.model_file import save
-
-        save(self, path, include_rows=include_rows)
+        model_file.save(self, path, include_rows=include_rows)
 
     def to_dict(self) -> dict[str, Any]:
         terms = self.coefficients.to_dict("index")
@@ -255,6 +241,11 @@ class Predictor:
         solver = say(f"term.solver.{self.spec.solver}")
         title = say("fit.summary.saved", solver=solver, target=self.spec.target, inputs=self.inputs)
         return f"{title}\n\n{self.coefficients.to_string()}"
+
+
+def load(source: Any) -> Predictor:
+    """Open a model file, from a path, bytes or a file object."""
+    return Predictor(**vars(model_file.read(source)))
 
 
 def _with_strays(table: Table) -> pd.DataFrame:

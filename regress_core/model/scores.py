@@ -9,7 +9,7 @@ import numpy as np
 
 from regress_core.arrays import Indices, Vector
 from regress_core.design.design import Design
-from regress_core.solvers.solver import Solution
+from regress_core.solvers.solution import Solution
 
 NO_SCORES = dict.fromkeys(("r2", "mae", "rmse"), math.nan)
 
@@ -107,12 +107,15 @@ def evenly(rows: Indices, most: int | None) -> Indices:
 def score(design: Design, solution: Solution, rows: Indices) -> Scored:
     assert solution.model
     rows = evenly(rows, solution.affordable_rows)
-    if 8 * len(rows) < len(design.target):
-        predicted = solution.model.predict(design.cells, rows)
+    if 8 * len(rows) < len(design.source.target):
+        predicted = solution.model.predict(design.source.columns, rows)
     else:
-        ordered, everywhere = design.in_table_order(rows), np.empty(len(design.target))
-        everywhere[ordered] = solution.model.predict(design.cells, ordered)
+        ordered, everywhere = (
+            design.source.in_table_order(rows),
+            np.empty(len(design.source.target)),
+        )
+        everywhere[ordered] = solution.model.predict(design.source.columns, ordered)
         predicted = everywhere[rows]
-    weights = None if design.weights is None else design.weights[rows]
-    counts = None if design.counts is None else design.counts[rows]
-    return Scored(rows, design.target[rows], predicted, weights, counts)
+    weights = None if design.source.weights is None else design.source.weights[rows]
+    counts = None if design.source.counts is None else design.source.counts[rows]
+    return Scored(rows, design.source.target[rows], predicted, weights, counts)

@@ -6,21 +6,22 @@ from collections import defaultdict
 import numpy as np
 
 from regress_core.arrays import Vector
-from regress_core.design.cells import as_numbers
 from regress_core.design.origins import origins_of, sources_of
-from regress_core.design.terms import Effect, Term
+from regress_core.inference.least_squares import EffectTest
 from regress_core.lazy import cached_property
 from regress_core.model.fit import Fit
-from regress_core.model.inference import EffectTest
-from regress_core.model.selection import THRESHOLD
 from regress_core.model.wording import fitted_name, reference_levels
+from regress_core.solvers.least_squares.selection import THRESHOLD
+from regress_core.terms.columns import as_numbers
+from regress_core.terms.factors import Level, Power
+from regress_core.terms.term import Effect, Term
 from regress_core.text import number, p_value, say
 
 CURVE_POINTS = 20_001
 
 
 def sentences(fit: Fit) -> dict[str, str]:
-    """For the terms that have an estimate."""
+    """A sentence for each term that has an estimate, by the term's name."""
     reader, said = _Reader(fit), {}
     if fit.spec.intercept and not math.isnan(level := fit.solution.coef[0]):
         key = "equation_starts" if reader.has_made_features else "intercept"
@@ -52,22 +53,22 @@ class _Reader:
         return any(self.origins[name].sources != {name} for name in self.fit.features)
 
     def sentence(self, term: Term) -> str:
-        (column, how), *crossed = term.factors
+        first, *crossed = term.factors
         coef, sources = self.coef[term], self.sources[term]
         if coef == 0:
             return say("fit.reading.zero", term=term.name)
         if crossed:
             return self._interaction(term)
         users = dict.fromkeys(one for source in sorted(sources) for one in self.users[source])
-        related = [one for one in users if len(one.factors) > 1 or one.factors[0][0] != column]
-        if isinstance(how, int):
+        related = [one for one in users if len(one.factors) > 1 or one.columns[0] != first.column]
+        if not isinstance(first, Level):
             related = [one for one in users if one != term]
-        if not related and len(sources) == 1 and (how == 1 or isinstance(how, str)):
+        if not related and len(sources) == 1 and first.degree == 1:
             return self._alone(term) + self._verdict(term, "clear", "unclear")
         if len(sources) == 1 and all(self._is_curve(one, sources) for one in users):
             return self._curve(term, min(sources), list(users))
         if related and all(self._modifies(one, term) for one in related):
-            others = [name for one in related for name, _ in one.factors if name != column]
+            others = [name for one in related for name in one.columns if name != first.column]
             values = {"term": term.name, "value": coef, "others": list(dict.fromkeys(others))}
             return say("fit.reading.at_zero", **values) + self._verdict(term, "clear", "unclear")
         return say("fit.reading.together", term=term.name, value=coef, columns=sorted(sources))
@@ -84,16 +85,17 @@ class _Reader:
         return say("fit.reading.higher" if slope > 0 else "fit.reading.lower", size=size)
 
     def _alone(self, term: Term) -> str:
-        (column, how), coef, target = term.factors[0], self.coef[term], self.fit.target
-        if isinstance(how, int):
+        factor, coef, target = term.factors[0], self.coef[term], self.fit.target
+        column = factor.column
+        if not isinstance(factor, Level):
             if not self.design.moments.spread[self._places[term]]:
                 return say("fit.reading.constant", column=column, value=coef)
             return say(
                 "fit.reading.number", column=column, target=target, change=self._change(coef)
             )
         if column not in self.references:
-            return say("fit.reading.baseline", column=column, level=how, value=coef)
-        values = {"column": column, "level": how, "reference": self.references[column]}
+            return say("fit.reading.baseline", column=column, level=factor.level, value=coef)
+        values = {"column": column, "level": factor.level, "reference": self.references[column]}
         return say("fit.reading.level", target=target, change=self._change(coef), **values)
 
     @cached_property
@@ -102,17 +104,17 @@ class _Reader:
 
     def _modifies(self, product: Term, term: Term) -> bool:
         """Whether `product` is the term's column times others that can all be zero."""
-        (column, how), own = term.factors[0], self.sources[term]
-        others = [(name, part) for name, part in product.factors if name != column]
+        column, own = term.columns[0], self.sources[term]
+        others = [name for name in product.columns if name != column]
         return (
-            (how == 1 or column in self.references)
+            (term.is_column or column in self.references)
             and len(others) == len(product.factors) - 1 > 0
-            and all(own.isdisjoint(self.origins[name].sources) for name, _ in others)
+            and all(own.isdisjoint(self.origins[name].sources) for name in others)
         )
 
     def _is_curve(self, term: Term, sources: frozenset[str]) -> bool:
         return self.sources[term] == sources and all(
-            isinstance(how, int) and self.origins[name].function for name, how in term.factors
+            isinstance(one, Power) and self.origins[one.column].function for one in term.factors
         )
 
     def _curve(self, term: Term, source: str, terms: list[Term]) -> str:
@@ -121,10 +123,10 @@ class _Reader:
             text = say(
                 "fit.reading.together", term=term.name, value=self.coef[term], columns=source
             )
-            beside_line = len(terms) == 2 and terms[0].factors == ((source, 1),)
+            beside_line = len(terms) == 2 and terms[0].factors == (Power(source),)
             return text + (self._verdict(term, "bends", "may_not_bend") if beside_line else "")
-        train, counts = self.design.train, self.design.counts
-        values = as_numbers(self.design.table.frame[source])[train]
+        train, counts = self.design.train, self.design.source.counts
+        values = as_numbers(self.design.source.table.frame[source])[train]
         known = np.isfinite(values)
         values, counts = values[known], None if counts is None else counts[train][known]
         mean, step = float(np.average(values, weights=counts)), 1e-4 * float(values.std())
@@ -160,16 +162,16 @@ class _Reader:
         with np.errstate(all="ignore"):
             for term in terms:
                 product = np.full(len(values), self.coef[term])
-                for name, power in term.factors:
-                    function = self.origins[name].function
+                for factor in term.factors:
+                    function = self.origins[factor.column].function
                     assert function
-                    product *= function(values) ** int(power)
+                    product *= function(values) ** factor.degree
                 total += product
         return total
 
     def _interaction(self, term: Term) -> str:
-        """It is asserted only on the test of all its terms together."""
-        names, coef = [name for name, _ in term.factors], self.coef[term]
+        """The sentence for a product. It asserts an effect only on the test of all its terms."""
+        names, coef = list(term.columns), self.coef[term]
         values = {"column": names[0], "others": names[1:], "value": coef}
         test = self._tests.get(term.effect_name)
         lower = all(term.effect - {factor} in self._effects for factor in term.effect)

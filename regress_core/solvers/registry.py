@@ -1,25 +1,15 @@
 """Every solver, by name. A solver's module loads on first use, so OLS never waits for Numba."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, cast
-
-if TYPE_CHECKING:
-    from regress_core.solvers.solver import Solver
-
+_HERE = "regress_core.solvers"
 SOLVERS = {
-    "ols": "ols:OLS",
-    "ridge": "ridge:RIDGE",
-    "lasso": "lasso:LASSO",
-    "elastic-net": "lasso:ELASTIC_NET",
-    "bgd": "descent:BATCH",
-    "sgd": "descent:STOCHASTIC",
-    "minibatch": "descent:MINIBATCH",
-    "pcr": "pcr:PCR",
-    "pls": "pls:PLS",
-    "lwr": "lwr:LWR",
+    "ols": f"{_HERE}.least_squares.solver:OLS",
+    "ridge": f"{_HERE}.penalised.ridge:RIDGE",
+    "lasso": f"{_HERE}.penalised.lasso:LASSO",
+    "elastic-net": f"{_HERE}.penalised.lasso:ELASTIC_NET",
+    "bgd": f"{_HERE}.descent.gradient:BATCH",
+    "sgd": f"{_HERE}.descent.gradient:STOCHASTIC",
+    "minibatch": f"{_HERE}.descent.gradient:MINIBATCH",
+    "pcr": f"{_HERE}.components.pcr:PCR",
+    "pls": f"{_HERE}.components.pls:PLS",
+    "lwr": f"{_HERE}.local.lwr:LWR",
 }
-
-
-def solver_named(name: str) -> "Solver":
-    module, attribute = SOLVERS[name].split(":")
-    return cast("Solver", getattr(import_module(f"{__package__}.{module}"), attribute))

@@ -37,8 +37,3 @@ class Settings(Options):
         if name not in SOLVERS:
             raise InputError("fit.unknown_solver", name=name, known=list(SOLVERS))
         return name
-
-    @property
-    def mix(self) -> float:
-        """The L1 share of the penalty."""
-        return {"ridge": 0.0, "lasso": 1.0}.get(self.solver, self.l1_ratio)

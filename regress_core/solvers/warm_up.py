@@ -7,8 +7,8 @@ import pandas as pd
 
 from regress_core.design.build import build_design
 from regress_core.design.preparation import Preparation
-from regress_core.solvers.registry import solver_named
 from regress_core.solvers.settings import Settings
+from regress_core.solvers.solver import solver_named
 from regress_core.tables.table import Table
 
 

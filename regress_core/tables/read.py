@@ -38,11 +38,7 @@ def read_table(
     keep_written: bool = False,
     **options: Any,
 ) -> Table:
-    """Read a local path, bytes or a file object, whose format is told from its content.
-
-    `options` are those of ReadOptions. `name` is kept as the Table's name. `progress` is called
-    with fractions that rise to 1. `keep_written` fills the Table's `written`.
-    """
+    """`api.reading.read_table` documents this. `options` are those of ReadOptions."""
     reading = Reading(ReadOptions.of(**options), progress, keep_written=keep_written)
     if isinstance(source, io.TextIOBase):  # Already decoded; it is loaded as UTF-8.
         reading.given = reading.given.replace(encoding="utf-8")

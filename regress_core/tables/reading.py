@@ -36,7 +36,7 @@ class Reading:
         self.notes.append(Note(code, **values))
 
     def ask(self, code: str, /, *answers: tuple[str, Any], **values: Any) -> None:
-        """Each answer is an option and its value."""
+        """Record a question. Each answer is an option and its value."""
         self.questions.append(Note(code, answers=answers, **values))
 
     def spell_columns_as(self, names: list[str]) -> None:

@@ -71,7 +71,7 @@ class Table:
         return tuple(_narrowed(self.notes, names))
 
     def restricted_to(self, names: Collection[str]) -> "Table":
-        """With no trace of the other columns. Notes on the whole table go: they quote any cell."""
+        """A copy with no trace of other columns. Notes on the whole table go: they quote cells."""
         reading = self.reading and self.reading.about(names).replace(sheet=None)
         notes = tuple(note for note in self.notes_about(names) if _subjects(note))
         return replace(

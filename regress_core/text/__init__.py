@@ -87,5 +87,5 @@ def show(value: Any) -> str:
 
 
 def p_value(p: float) -> str:
-    """For a sentence; tables give the number in full."""
+    """A p-value as it stands in a sentence; tables give the number in full."""
     return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"

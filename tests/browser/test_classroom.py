@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pages.ui.lessons import LESSONS, facts
 from pages.ui.shell import PAGES
+from regress_core.dashboard.lessons import LESSONS, facts
 from regress_core.text import say, speaking
 from tests.pages.app import token
 

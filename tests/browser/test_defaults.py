@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 import regress_core as rc
 from benchmarks.serving import served
-from tests.core.test_defaults import coded
-from tests.core.test_sentences import wages
 from tests.made import numbers
+from tests.model.test_defaults import coded
+from tests.model.test_sentences import wages
 from tests.pages.app import token
 
 

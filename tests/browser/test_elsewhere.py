@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import regress_core as rc
-from regress_core.analysis.equivalents import equivalents
+from regress_core.studies.equivalents import equivalents
 from tests.pages.app import token
 
 

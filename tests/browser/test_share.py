@@ -12,9 +12,9 @@ from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from benchmarks.serving import served
-from regress_core.export.link import decode
+from regress_core.dashboard.link import decode
 from tests.browser.test_classroom import PHONE
-from tests.export.test_disclosure import patients
+from tests.dashboard.test_disclosure import patients
 from tests.pages.app import token
 
 TABLE = patients()

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 
 import regress_core as rc
-from regress_core.analysis.influence import influence_of
+from regress_core.diagnostics.influence import influence_of
 from regress_core.export import tables
 from regress_core.export.downloads import csv_bytes, excel_bytes, fits_excel
 from regress_core.export.report import _model_charts, report_html

@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,8 @@ from regress_core.solvers.registry import SOLVERS
 from regress_core.tables.read import as_table
 from regress_core.tables.table import Table
 from regress_core.text import catalogue, speaking
-from tests.made import KNOBS, mixed, numbers
+from tests.made import HYPERPARAMETERS, mixed, numbers
+from tests.scripts import run
 
 DESCENTS = ("bgd", "sgd", "minibatch")
 NASTY = [
@@ -52,14 +52,6 @@ def messy():
     frame["count"] = np.arange(len(frame)) % 4
     frame.loc[5, "w"], frame.loc[7, "x2"] = 0, np.inf
     return frame
-
-
-def run(package, code=None):
-    Path(package.data_name).write_bytes(package.data())
-    names = {}
-    for part in code or [package.script]:
-        exec(compile(part, "analysis.py", "exec"), names)
-    return names
 
 
 def assert_reproduces(names, fit, rtol=1e-6):
@@ -95,7 +87,7 @@ def checked(source, target="y", name="table.csv", raw=None, **options):
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_every_solver_with_its_own_defaults(solver):
     fit, package, _ = checked(mixed(), solver=solver)
-    assert ("cross-validation" in package.script) == (solver in KNOBS)
+    assert ("cross-validation" in package.script) == (solver in HYPERPARAMETERS)
     assert fit.status == "converged"
 
 
@@ -114,7 +106,7 @@ def test_every_solver_with_its_own_defaults(solver):
     ids=["weighted log", "no intercept", "excluded", "crossed", "unscaled", "counted", "both"],
 )
 def test_every_solver_under_a_spread_of_options(solver, options):
-    own = {"steps": 700} if solver in DESCENTS else KNOBS.get(solver, {})
+    own = {"steps": 700} if solver in DESCENTS else HYPERPARAMETERS.get(solver, {})
     if solver == "lwr":
         # Unscaled, a narrow kernel leaves too few neighbours to decide a plane.
         own = {"bandwidth": 15} if options.get("scale") == "none" else own
@@ -177,7 +169,7 @@ PREPARATIONS = {
 def test_every_preparation(options):
     fit, _, names = checked(messy(), **{"features": ["x1", "n", "g"], **options})
     assert_same_summary(names, fit)
-    assert names["train"].tolist() == fit.design.row_numbers(fit.design.train).tolist()
+    assert names["train"].tolist() == fit.design.source.row_numbers(fit.design.train).tolist()
 
 
 def test_an_unseen_level_gets_the_average_effect():
@@ -211,7 +203,9 @@ def test_redundant_and_constant_terms(options):
 
 @pytest.mark.parametrize("solver", ["ridge", "lasso", "pls", "bgd"])
 def test_more_terms_than_rows(solver):
-    fit, _, _ = checked(numbers(20, 30), solver=solver, **KNOBS.get(solver, {"steps": 200}))
+    fit, _, _ = checked(
+        numbers(20, 30), solver=solver, **HYPERPARAMETERS.get(solver, {"steps": 200})
+    )
     assert len(fit.terms) > fit.rows["train"]
 
 
@@ -221,7 +215,7 @@ def test_uneven_terms_are_summarised_scaled():
 
 
 def test_local_regression_is_scored_on_the_same_sample(monkeypatch):
-    monkeypatch.setattr("regress_core.solvers.lwr.SCORING_WORK", 1)
+    monkeypatch.setattr("regress_core.solvers.local.lwr.SCORING_WORK", 1)
     fit, _, names = checked(messy(), features=["x1"], solver="lwr", log_target=True)
     assert len(names["parts"]["train"]) == fit.solution.affordable_rows < fit.rows["train"]
 

@@ -4,8 +4,8 @@ import json
 
 from streamlit.testing.v1 import AppTest
 
+from regress_core.dashboard.link import Analysis, Source, encode
 from regress_core.datasets.samples import SAMPLES
-from regress_core.export.link import Analysis, Source, encode
 from regress_core.site import SITE
 
 

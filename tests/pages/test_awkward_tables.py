@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regress_core.solvers.registry import SOLVERS, solver_named
+from regress_core.solvers.registry import SOLVERS
+from regress_core.solvers.solver import solver_named
 from tests.made import mixed, numbers
 from tests.pages.app import change, errors, panel, settled, turned, uploaded
 
@@ -45,7 +46,7 @@ PENALTY_VIEWS = {
 
 def stops(solver):
     yield from [("model", {}), ("diagnostics", {}), ("predict", {})]
-    if solver_named(solver).knob:
+    if solver_named(solver).hyperparameter:
         yield "regularization", {}
         for view in PENALTY_VIEWS.get(solver, ["algorithms"] * (solver == "elastic-net")):
             yield "regularization", {"regularization": view, "axis": "norm"}

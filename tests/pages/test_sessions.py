@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import regress_core as rc
-from pages.ui import cache, visit
-from pages.ui.lessons import LESSONS, facts
-from regress_core.export.link import Analysis, encode
+from pages.ui import visit
+from regress_core.dashboard import cache
+from regress_core.dashboard.lessons import LESSONS, facts
+from regress_core.dashboard.link import Analysis, encode
 from tests.made import numbers
 from tests.pages.app import change, errors, opened, panel, token, turned, uploaded
 

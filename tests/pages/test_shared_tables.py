@@ -7,10 +7,10 @@ import weakref
 import pytest
 from pyarrow import fs
 
-from pages.ui import shell, sources
-from regress_core.export.link import Analysis, Source, decode, encode
-from regress_core.export.store import DAY, Store
-from regress_core.export.store_folder import Folder
+from pages.ui import navigation, sources
+from regress_core.dashboard.link import Analysis, Source, decode, encode
+from regress_core.dashboard.store import DAY, Store
+from regress_core.dashboard.store_folder import Folder
 from regress_core.tables.read import as_table
 from tests.made import mixed
 from tests.pages.app import errors, opened, panel, turned
@@ -34,7 +34,7 @@ def test_no_page_shows_it_and_the_settings_stay_in_the_address(end, tmp_path, mo
         store.delete(receipt.id, receipt.key)
     else:
         now[0] += 31 * DAY
-    for page in shell.PAGES:
+    for page in navigation.PAGES:
         assert "deleted or has expired" in errors(turned(app, page))
         assert not (panel(app) or app.dataframe or app.get("download_button") or app.code)
     for visitor in (app, opened("model", encode(analysis))):

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from regress_core.export.script.data_file import data_file_for
 from regress_core.export.script.fitting import write_fit
-from regress_core.export.script.listing import Listing
 from regress_core.export.script.results import write_results
 from regress_core.export.script.rows import source_columns, write_rows
-from regress_core.export.script.source import source_for
 from regress_core.export.script.terms import write_scaling, write_terms
+from regress_core.listing import Listing
 from regress_core.model.fit import Fit
 from regress_core.tables.table import Table
 from regress_core.text import say
@@ -48,7 +48,7 @@ def archive(fit: Fit, table: Table, name: str) -> bytes:
 def handover(fit: Fit, table: Table, name: str, raw: bytes | None) -> Handover:
     """`table` is as it was read, before derived columns; `raw` is the file it was read from."""
     numbered = bool(fit.design.preparation.exclude)
-    source = source_for(table, source_columns(fit), numbered, name, raw)
+    source = data_file_for(table, source_columns(fit), numbered, name, raw)
     listing = Listing(
         title=say("script.title", solver=say(f"term.solver.{fit.spec.solver}")),
         introduction=say("script.introduction"),

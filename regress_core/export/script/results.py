@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from regress_core.export.script.listing import Listing, comment, indented
+from regress_core.listing import Listing, comment, indented
 from regress_core.model.fit import Fit
 
 
 def write_results(listing: Listing, fit: Fit) -> None:
-    linear = fit.spec.solver != "lwr"
+    linear = fit.solver.is_linear
     if linear:
         listing.section("coefficients", _coefficients(fit))
     listing.sklearn("metrics", "mean_absolute_error", "r2_score", "root_mean_squared_error")

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from regress_core.design.blueprint import unseen
-from regress_core.design.cells import GAP_LEVEL
 from regress_core.design.design import Design
-from regress_core.design.terms import Factor, Term
-from regress_core.export.script.listing import (
+from regress_core.listing import (
     Listing,
     assigned,
     column,
@@ -14,52 +11,55 @@ from regress_core.export.script.listing import (
     indented,
     literal,
 )
-from regress_core.export.script.rows import as_days, is_worded, level_value
 from regress_core.model.fit import Fit
 from regress_core.tables.table import Table
+from regress_core.terms.columns import GAP_LEVEL
+from regress_core.terms.factors import ScriptData, unseen
+from regress_core.terms.term import Term
+from regress_core.terms.transforms import days_script
 
 
 def write_terms(listing: Listing, fit: Fit, table: Table) -> None:
     design = fit.design
-    strangers = _with_unseen_levels(design)
+    data = ScriptData(design.source.table.frame, table.kinds, _with_unseen_levels(design))
     listing.section(
         "terms",
         _dates(fit),
         _fills(fit),
-        _gap_levels(fit, table),
-        _indicator() if strangers else [],
+        _gap_levels(fit, data),
+        _indicator() if data.unseen else [],
         _elimination(fit),
-        _matrix(design, table, strangers),
+        _matrix(design, data),
         _target(design),
     )
 
 
 def _dates(fit: Fit) -> list[str]:
-    kinds, numbers = fit.design.table.kinds, fit.design.cells.numbers
+    kinds, numbers = fit.design.source.table.kinds, fit.design.source.columns.numbers
     dates = [column(name) for name in fit.features if kinds[name] == "date" and name in numbers]
-    return dates and [*comment("terms.dates"), *(f"{one} = {as_days(one)}" for one in dates)]
+    return dates and [*comment("terms.dates"), *(f"{one} = {days_script(one)}" for one in dates)]
 
 
 def _fills(fit: Fit) -> list[str]:
     design, how = fit.design, fit.spec.missing
-    gappy = design.cells.gappy.intersection(design.blueprint.fills)
+    gappy = design.source.columns.gappy.intersection(design.blueprint.fills)
     if not (filled := [name for name in fit.features if name in gappy]):
         return []
     filling = f"data = data.fillna(data.loc[train, filled].{how}())"
     return [*comment(f"terms.fill_{how}"), *assigned("filled", filled), filling]
 
 
-def _gap_levels(fit: Fit, table: Table) -> list[str]:
+def _gap_levels(fit: Fit, data: ScriptData) -> list[str]:
     lines = []
     for name in fit.features:
         if GAP_LEVEL in fit.design.blueprint.levels.get(name, ()):
-            values = column(name) + ("" if is_worded(table, name) else ".astype(object)")
+            values = column(name) + ("" if data.is_worded(name) else ".astype(object)")
             lines.append(f"{column(name)} = {values}.fillna({literal(GAP_LEVEL)})")
     return lines and [*comment("terms.gap_level"), *lines]
 
 
 def _with_unseen_levels(design: Design) -> set[str]:
-    categories, blueprint = design.cells.categories, design.blueprint
+    categories, blueprint = design.source.columns.categories, design.blueprint
     return {
         name
         for name, shares in blueprint.levels.items()
@@ -85,25 +85,13 @@ def _elimination(fit: Fit) -> list[str]:
     return [*comment("terms.eliminated"), *dropped, 'print({"eliminated": eliminated})']
 
 
-def _matrix(design: Design, table: Table, strangers: set[str]) -> list[str]:
-    def factor(one: Factor, alone: bool) -> str:
-        name, how = one
-        if isinstance(how, str):
-            level = literal(level_value(table, name, how))
-            if name in strangers:
-                return f"indicator({literal(name)}, {level})"
-            return f"{column(name)} == {level}" if alone else f"({column(name)} == {level})"
-        # Whole numbers would overflow silently in a power or a product.
-        whole = design.table.frame[name].dtype.kind in "iu" or name not in table.kinds
-        values = column(name) + (".astype(float)" if whole and (how > 1 or not alone) else "")
-        return values if how == 1 else f"{values} ** {how}"
-
+def _matrix(design: Design, data: ScriptData) -> list[str]:
     def entry(term: Term) -> str:
-        product = " * ".join(factor(one, len(term.factors) == 1) for one in term.factors)
+        product = " * ".join(one.script(data, len(term.factors) == 1) for one in term.factors)
         return f"{literal(term.name)}: {product},"
 
     terms = design.blueprint.terms
-    if all(term.factors == ((term.name, 1),) for term in terms):
+    if all(term.is_column and term.columns == (term.name,) for term in terms):
         return [*assigned("features", design.blueprint.names), "X = data[features].astype(float)"]
     has_levels = any(name in design.blueprint.levels for name in design.blueprint.features)
     return [

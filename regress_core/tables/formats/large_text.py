@@ -5,7 +5,6 @@ later cell does not fit is parsed again as strings. Either way the table is the 
 """
 
 import re
-from typing import Any
 
 import pyarrow as pa
 
@@ -17,7 +16,7 @@ from regress_core.tables.layout.header import Row
 from regress_core.tables.options import Mark
 from regress_core.tables.reading import Reading
 from regress_core.tables.values.cells import Cells
-from regress_core.tables.values.dates import MOMENT, iso_moments
+from regress_core.tables.values.dates import TIMESTAMP, iso_timestamps
 from regress_core.tables.values.spelling import GAPS, TICKED, look_of, proved_mark
 
 SMALLEST_FILE = limits.MB
@@ -29,7 +28,7 @@ _MISFIT = re.compile(r"In CSV column #(\d+)")
 def parse_large(
     text: memoryview, head: list[Row], width: int, dialect: Dialect, reading: Reading
 ) -> list[Cells] | None:
-    """None if the text is small, or has rows of other lengths than `width`."""
+    """The typed columns, or None if the text is small or has rows of other lengths."""
     if len(text) < SMALLEST_FILE or not head or any(len(row) != width for row in head):
         return None
     given, rows = reading.given, head[: max(JUDGED_CELLS // width, FEWEST_JUDGED_ROWS)]
@@ -57,14 +56,14 @@ def parse_large(
     return None
 
 
-def _type(cells: list[str], mark: Mark, assumed: bool) -> Any:
+def _type(cells: list[str], mark: Mark, assumed: bool) -> pa.DataType | None:
     """Whole numbers stay strings, or 007 would pass for 7. With `assumed`, 1.234 needs no proof
     that its mark is the decimal one."""
     if not cells:
         return None
     if (look := look_of(cells[0])) != "number":
-        if iso_moments(pa.array(cells)) is not None:
-            return MOMENT
+        if iso_timestamps(pa.array(cells)) is not None:
+            return TIMESTAMP
         days = look == "date" and ":" not in cells[0]
         return LEVELS if days or 10 * len(set(cells)) <= 9 * len(cells) else None
     fraction = re.compile(rf"-?(0?|[1-9][0-9]*)([{mark}][0-9]+)?([eE][-+]?[0-9]+)?")

@@ -37,16 +37,16 @@ def read_parquet(raw: bytes) -> pd.DataFrame:
     return frame
 
 
-def _nullable(kind: Any) -> Any:
+def _nullable(kind: pa.DataType) -> Any:
     """Beside a gap, whole numbers would otherwise become floats, and long ones lose digits."""
     return {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get(kind)
 
 
-def _is_text(kind: Any) -> bool:
+def _is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
-def _spelt_out_size(column: Any) -> int:
+def _spelt_out_size(column: pa.ChunkedArray) -> int:
     if not pa.types.is_dictionary(column.type) or not _is_text(column.type.value_type):
         return int(column.nbytes)
     lengths = (pc.binary_length(part.dictionary).take(part.indices) for part in column.chunks)

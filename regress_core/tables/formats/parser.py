@@ -1,7 +1,6 @@
 """Split rows of delimited text into columns, with Arrow."""
 
 from collections.abc import Callable, Collection
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,15 +17,15 @@ BLOCK, BYTES_PER_COLUMN = limits.MB, 8192
 
 
 def read_csv(
-    text: Any,
+    text: bytes | memoryview | pa.Buffer,
     dialect: Dialect,
     width: int,
-    types: dict[int, Any] | None = None,
+    types: dict[int, pa.DataType] | None = None,
     mark: str = ".",
     gaps: Collection[str] = (),
     threads: bool = False,
     multiline: bool = True,
-    on_ragged: Callable[[Any], str] | None = None,
+    on_ragged: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
 ) -> pa.Table:
     """A column is strings as they are written, unless `types` says otherwise."""
     schema = {str(place): (types or {}).get(place, pa.string()) for place in range(width)}
@@ -61,7 +60,7 @@ def parse(
     ragged, short, long = {}, [], {}
     gap, quote = dialect.character, dialect.quote
 
-    def mend(row: Any) -> str:
+    def mend(row: pyarrow.csv.InvalidRow) -> str:
         place = row.number - 1
         cells: list[str] = next(dialect.records([row.text]), [])
         if len(cells) < width:

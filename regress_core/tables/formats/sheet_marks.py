@@ -130,7 +130,7 @@ def _in_xlsx(archive: ZipFile, name: str, marks: Marks) -> None:
 
 
 def _percent_styles(archive: ZipFile, path: str) -> set[str]:
-    """Their positions in the list that cells refer to."""
+    """The positions of the percent styles, in the list that cells refer to."""
     formats, used, section = dict(_BUILT_IN), [], ""
     for tag, given in _elements(archive, path):
         if (section, tag) == ("numFmts", "numFmt"):

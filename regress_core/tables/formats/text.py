@@ -16,7 +16,14 @@ from regress_core.tables.formats.encoding import as_utf8
 from regress_core.tables.formats.large_text import parse_large
 from regress_core.tables.formats.parser import parse
 from regress_core.tables.layout.grid import Grid
-from regress_core.tables.layout.header import Layout, Row, filled, find_layout, has_content, head_of
+from regress_core.tables.layout.header import (
+    Heading,
+    Row,
+    filled,
+    find_layout,
+    has_content,
+    head_of,
+)
 from regress_core.tables.options import WHITESPACE
 from regress_core.tables.reading import Reading
 from regress_core.tables.values.spelling import is_comment, look_of
@@ -106,7 +113,7 @@ def _head(text: memoryview, dialect: Dialect, reading: Reading) -> tuple[list[Ro
     return head, starts
 
 
-def _aligned(layout: Layout, rows: list[Row], fields: int, reading: Reading) -> Row | None:
+def _aligned(layout: Heading, rows: list[Row], fields: int, reading: Reading) -> Row | None:
     """The header, with a blank name for each column that it leaves out on purpose."""
     header = layout.header
     if header is None or len(header) >= fields:

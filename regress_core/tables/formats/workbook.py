@@ -113,7 +113,7 @@ def _chosen_sheet(load: Callable[[str], Any], names: list[str], reading: Reading
 
 
 def _as_displayed(rows: Iterator[list[Any]], percent: dict[int, Flags]) -> Iterator[Row]:
-    """So that a column named 25% is not named 0.25."""
+    """The rows as text, with percent formats applied, so that 25% as a name is not 0.25."""
     for number, row in enumerate(rows):
         cells = list(map(spell, row))
         for place, marked in percent.items():

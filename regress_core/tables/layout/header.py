@@ -24,7 +24,7 @@ _RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
 
 
 @dataclass(frozen=True)
-class Layout:
+class Heading:
     header: Row | None
     start: int
     """How many rows come before the data."""
@@ -52,7 +52,7 @@ def has_content(row: Row) -> bool:
     return any(map(str.strip, row))
 
 
-def find_layout(head: list[Row], reading: Reading) -> Layout:
+def find_layout(head: list[Row], reading: Reading) -> Heading:
     if not any(map(filled, head)):
         raise InputError("read.empty")
     given = reading.given.header_row
@@ -67,7 +67,7 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
     if not number:
         if given is None:
             reading.note("read.no_header")
-        return Layout(None, top)
+        return Heading(None, top)
     header = body.uncommented(head[top])
     if given is None and body.values and not body.split(header)[0]:
         reading.note("read.numeric_header", row=number, text=excerpt(*header))
@@ -86,7 +86,7 @@ def find_layout(head: list[Row], reading: Reading) -> Layout:
         # pandas writes the name of the first column in a row of its own, under the other names.
         header = [row[0], *names[1:]] if depth and filled(row) == filled(row[:1]) else names
         number = below + 1
-    return Layout(header, number)
+    return Heading(header, number)
 
 
 def _with_subheads(header: Row, below: Row) -> Row:

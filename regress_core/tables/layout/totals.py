@@ -117,7 +117,7 @@ def _agreeing(values: Floats, labelled: Labelled) -> Labelled:
         stated, best = values[place], Agreement(0, 0)
         size, own = np.abs(stated), _steps(stated[None])
         for start, stop in spans[places.searchsorted(place)]:
-            if stop - start > (statistic is not np.nansum) and best.share < 1:
+            if stop > start and best.share < 1:
                 expected, parts = computed(statistic, start, stop)
                 miss = np.abs(expected - stated)
                 slack = steps * parts if statistic is np.nansum else own

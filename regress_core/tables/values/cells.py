@@ -1,7 +1,7 @@
 """A column before its kind is known, and its distinct values."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from regress_core.tables.values.spelling import GAPS, PLACEHOLDERS
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Arrow: TypeAlias = pa.Array | pa.ChunkedArray
 SAMPLE = 100
 # How Excel saves 0 from its Comma style. The padding tells it from a typed dash.
 ACCOUNTING_ZERO = " -   "
@@ -21,7 +22,7 @@ ACCOUNTING_ZERO = " -   "
 
 @dataclass(frozen=True)
 class Cells:
-    text: Any
+    text: pa.ChunkedArray
     """Arrow strings, plain or dictionary-encoded; numbers or dates if the parser made them."""
     stored: NDArray[Any] | None = None
     """The numbers that the source held as numbers, with NaN in the other rows."""
@@ -35,7 +36,7 @@ class Cells:
         return bool(pa.types.is_primitive(self.text.type))
 
     def take(self, rows: slice | NDArray[Any]) -> Self:
-        """By a slice, flags or places."""
+        """The cells of some rows, given as a slice, a mask or positions."""
         if isinstance(rows, slice):
             text = self.text[rows]
         else:
@@ -44,7 +45,7 @@ class Cells:
         return replace(self, text=text, stored=stored, percent=percent)
 
 
-def holds(text: Any, cell: str) -> Flags:
+def holds(text: Arrow, cell: str) -> Flags:
     """Which of a column's cells are this one; "" asks for the blanks."""
     if not pa.types.is_primitive(text.type):
         return flags(pc.equal(pc.utf8_trim_whitespace(text.cast(pa.string())).fill_null(""), cell))
@@ -53,7 +54,7 @@ def holds(text: Any, cell: str) -> Flags:
     return flags(text.is_null()) if text.null_count and not cell else np.zeros(len(text), bool)
 
 
-def flags(condition: Any) -> Flags:
+def flags(condition: Arrow) -> Flags:
     """An Arrow condition as a NumPy one, false where it is null."""
     if isinstance(condition, pa.ChunkedArray):
         condition = condition.combine_chunks()
@@ -61,13 +62,13 @@ def flags(condition: Any) -> Flags:
     return np.asarray(known.to_numpy(zero_copy_only=False))
 
 
-def without(text: Any, unwanted: Any) -> Any:
+def without(text: Arrow, unwanted: Arrow | Flags) -> Arrow:
     if not pc.any(unwanted).as_py():
         return text
     return pc.if_else(unwanted, pa.scalar(None, text.type), text)
 
 
-def tidied(text: Any, gaps: frozenset[str]) -> Any:
+def tidied(text: Arrow, gaps: frozenset[str]) -> Arrow:
     """Trimmed, with null for a gap."""
     if pc.any(zero := pc.equal(text, ACCOUNTING_ZERO)).as_py():
         text = pc.if_else(zero, pa.scalar("0", text.type), text)
@@ -82,11 +83,11 @@ def tidied(text: Any, gaps: frozenset[str]) -> Any:
 class Distinct:
     """A column's spellings, trimmed, with null for a gap; and which one each row has."""
 
-    values: Any
+    values: pa.Array
     codes: NDArray[np.integer]
 
     @classmethod
-    def of(cls, text: Any, gaps: frozenset[str] = GAPS) -> Self:
+    def of(cls, text: Arrow, gaps: frozenset[str] = GAPS) -> Self:
         encoded = text.dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()

@@ -21,7 +21,7 @@ MOST_CODES = 6
 
 
 def likely_codes(arrays: dict[str, Any], rows: int, reading: Reading) -> tuple[str, ...]:
-    """Each is noted, and asked about."""
+    """The numbers that may be codes for a gap. Each is also noted, and asked about."""
     columns = {n: np.asarray(one) for n, one in arrays.items() if kind_of(one.dtype) == "number"}
     found: dict[float, list[str]] = {}
     far = side_by_side(lambda values: _far(values, 1) + _far(values, -1), [*columns.values()], rows)

@@ -63,7 +63,7 @@ def convert(columns: dict[str, Cells], rows: pd.Index, reading: Reading) -> dict
     points = any(isinstance(one, Plain) and one.mark == "." for one in drafts.values())
     for name, head in heads.items():
         listed = "," in "".join(head) and all(map(TICKED.fullmatch, head)) and given.decimal != ","
-        if listed and doubts.are_ticked_boxes(name, columns[name].text, points, reading):
+        if listed and doubts.are_ticked_boxes(name, columns[name], points, reading):
             drafts[name] = _draft(name, columns[name], "category", reading)
     dates = {name: draft for name, draft in drafts.items() if isinstance(draft, Dates)}
     arrays = drafts | settle_numbers(drafts, rows, reading) | settle_dates(dates, rows, reading)
@@ -114,7 +114,7 @@ def _draft(name: str, cells: Cells, kind: Kind | None, reading: Reading) -> Any:
         return narrowed(stored)
     gaps = GAPS.union(gap_markers(name, reading))
     distinct = Distinct.of(cells.text, gaps)
-    if kind in (None, "category") and doubts.with_na_as_level(name, cells.text, distinct, reading):
+    if kind in (None, "category") and doubts.with_na_as_level(name, cells, distinct, reading):
         return words(Distinct.of(cells.text, gaps - {"NA"}), "category")
     sample = distinct.sample
     if kind is None and not sample:

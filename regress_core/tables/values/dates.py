@@ -11,7 +11,7 @@ from regress_core.tables.values.calendar import DAY_AND_TIME, Day, read_day, rea
 from regress_core.tables.values.cells import Distinct, Flags, flags, without
 
 UNIT = "datetime64[us]"
-MOMENT = pa.timestamp("us")
+TIMESTAMP = pa.timestamp("us")
 _LONG_YEAR = "^[^:]*[0-9]{4}"
 
 
@@ -20,7 +20,7 @@ class Dates:
         self.distinct = distinct
         self.zones_differ = False
         used = distinct.counts > 0
-        iso = iso_moments(without(distinct.values, ~used))
+        iso = iso_timestamps(without(distinct.values, ~used))
         self.under = self._spelt(compact, last_year) if iso is None else {True: iso, False: iso}
         day_first, month_first = (~np.isnat(self.under[order]) for order in (True, False))
         self.understood = day_first | month_first
@@ -54,7 +54,7 @@ class Dates:
         return next((order for order, n in votes.items() if total and n >= 0.95 * total), None)
 
     def likely_order(self, continental: bool) -> bool | None:
-        """For a column where either order gives real dates. Slashes are written both ways."""
+        """Whether the day comes first, where either order gives real dates; None if unknown."""
         for order, dates in self.under.items():
             days = dates[self.understood].astype("datetime64[D]")
             if len(np.unique(days)) > 2 and (days == days.astype("datetime64[M]")).all():
@@ -63,14 +63,14 @@ class Dates:
         return continental or not slashes[self.doubtful].any() or None
 
 
-def iso_moments(text: Any) -> Any:
+def iso_timestamps(text: pa.Array) -> Any:
     try:
-        text[:10].cast(MOMENT)  # A cast that fails is slow on a long column.
-        return text.cast(MOMENT).to_numpy(zero_copy_only=False)
+        text[:10].cast(TIMESTAMP)  # A cast that fails is slow on a long column.
+        return text.cast(TIMESTAMP).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
 
 
-def _each(text: Any, read: Callable[[str], Any]) -> tuple[list[Any], Any]:
+def _each(text: pa.Array, read: Callable[[str], Any]) -> tuple[list[Any], Any]:
     encoded = text.fill_null("").dictionary_encode()
     return [read(value) for value in encoded.dictionary.to_pylist()], encoded.indices.to_numpy()

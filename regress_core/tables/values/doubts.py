@@ -7,7 +7,7 @@ import numpy as np
 
 from regress_core.tables.reading import Reading, excerpt
 from regress_core.tables.values.calendar import LAST_YEAR
-from regress_core.tables.values.cells import Distinct, Flags, Floats
+from regress_core.tables.values.cells import Cells, Distinct, Flags, Floats
 from regress_core.tables.values.dates import Dates
 from regress_core.tables.values.numerals import Numerals
 from regress_core.tables.values.spelling import GAPS, TICKED
@@ -54,10 +54,10 @@ def on_one_scale(name: str, column: Numerals, values: Floats, reading: Reading) 
     return values
 
 
-def are_ticked_boxes(name: str, text: Any, among_points: bool, reading: Reading) -> bool:
+def are_ticked_boxes(name: str, cells: Cells, among_points: bool, reading: Reading) -> bool:
     """Whether cells such as 1,3 are lists. So they are beside 1,2,3, or in a file of decimal
     points; but there they are a question, unless they all ascend as a form writes them."""
-    distinct = Distinct.of(text)
+    distinct = Distinct.of(cells.text)
     if (distinct.matching(f"^{TICKED.pattern}$") != (distinct.counts > 0)).any():
         return False
     lists = distinct.matching(",.*,")
@@ -70,13 +70,13 @@ def are_ticked_boxes(name: str, text: Any, among_points: bool, reading: Reading)
     return True
 
 
-def with_na_as_level(name: str, text: Any, distinct: Distinct, reading: Reading) -> bool:
+def with_na_as_level(name: str, cells: Cells, distinct: Distinct, reading: Reading) -> bool:
     """Whether NA stands among other two-letter codes, where it may be Namibia or North America."""
     codes, used = distinct.matching("^[A-Z]{2}$"), distinct.counts > 0
     enough = codes.sum() >= (0 if reading.given.kinds.get(name) == "category" else 2)
     if not enough or (codes != used).any() or "NA" in reading.given.na_values:
         return False
-    if not Distinct.of(text, GAPS - {"NA"}).matching("^NA$").any():
+    if not Distinct.of(cells.text, GAPS - {"NA"}).matching("^NA$").any():
         return False
     if not reading.settle("keep_codes", False):
         reading.ask("read.ask.na_level", ("keep_codes", True), ("na_values", "NA"), column=name)

@@ -21,7 +21,7 @@ DAY, HOURS = 86_400, 24
 
 
 def as_seconds(columns: dict[str, Cells], reading: Reading) -> None:
-    """Only if asked, or if one passes 24 hours, since the rest may be times of day."""
+    """Turn times into seconds if asked, or if one passes 24 hours and so is no time of day."""
     kinds = reading.given.kinds
     for name, cells in columns.items():
         if cells.parsed or kinds.get(name, "number") != "number" or not _opens_with_one(cells):
@@ -51,7 +51,7 @@ def _opens_with_one(cells: Cells) -> bool:
 
 
 def _seconds(text: pa.Array) -> Floats:
-    """In units of the last part, so 1:30 is 90 whether that is seconds or minutes."""
+    """Each time in units of its last part, so 1:30 is 90 whether that is seconds or minutes."""
     parts = pc.extract_regex(pc.replace_substring_regex(text, _ISO, r"\1\2:\3:\4"), _PARTS)
     sign, *digits = parts.flatten()
     first, middle, last = (

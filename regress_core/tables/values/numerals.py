@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -124,21 +123,21 @@ def value_of(cell: str, preferred: Mark | None) -> float:
     return float(_values(_in_ascii(pa.array([cell])), mark)[0])
 
 
-def _in_ascii(text: Any) -> Any:
+def _in_ascii(text: pa.Array) -> pa.Array:
     if pc.all(pc.string_is_ascii(text)).as_py() is False:
         for lookalike, plain in spelling.LOOKALIKES.items():
             text = _replaced(text, lookalike, plain)
     return text
 
 
-def _replaced(text: Any, old: str, new: str) -> Any:
+def _replaced(text: pa.Array, old: str, new: str) -> pa.Array:
     """One search of the characters of all cells is far quicker than a pass cell by cell."""
     characters = text.buffers()[2]
     present = characters is not None and old.encode() in characters.to_pybytes()
     return pc.replace_substring(text, old, new) if present else text
 
 
-def _values(text: Any, mark: Mark) -> Floats:
+def _values(text: pa.Array, mark: Mark) -> Floats:
     """NaN where a cell is no number under this mark."""
     text = without(text, pc.invert(pc.match_substring_regex(text, number_pattern(mark))))
     if text.null_count == len(text):

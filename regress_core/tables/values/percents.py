@@ -14,7 +14,7 @@ from regress_core.tables.values.spelling import spell
 
 
 def hundredfold(value: float) -> float:
-    """By moving the decimal point, since 0.07 × 100 is not 7 in floating point."""
+    """100 × `value`, by moving the point, since 0.07 × 100 is not 7 in floating point."""
     return float(Decimal(repr(value)).scaleb(2))
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress_core.tables.options import Mark
-from regress_core.tables.values.cells import SAMPLE, Cells, tidied
+from regress_core.tables.values.cells import SAMPLE, Arrow, Cells, tidied
 from regress_core.tables.values.spelling import GAPS, proved_mark
 
 EXACT_INTEGERS, EXACT_DIGITS = 2.0**53, 16
@@ -21,7 +21,7 @@ class Plain(NamedTuple):
 
 
 def read_plain(cells: Cells) -> Plain | None:
-    """None unless the first cells are whole numbers or prove their mark, and all others follow."""
+    """The numbers, or None unless all are whole or follow a mark that the first cells prove."""
     if cells.parsed:
         return Plain(narrowed(cells.text.to_numpy()), cells.mark)
     if cells.stored is not None or pa.types.is_dictionary(cells.text.type):
@@ -32,7 +32,7 @@ def read_plain(cells: Cells) -> Plain | None:
     return _cast(head, mark) and (_cast(cells.text, mark) or _cast(tidied(cells.text, GAPS), mark))
 
 
-def _cast(text: Any, mark: Mark | None) -> Plain | None:
+def _cast(text: Arrow, mark: Mark | None) -> Plain | None:
     if mark == ",":
         if pc.any(pc.match_substring(text, ".")).as_py():
             return None
@@ -46,7 +46,7 @@ def _cast(text: Any, mark: Mark | None) -> Plain | None:
     return None
 
 
-def are_long_codes(text: Any) -> bool:
+def are_long_codes(text: Arrow) -> bool:
     """Whole numbers, all of one length, whose last digits a float would lose."""
     lengths = pc.min_max(pc.binary_length(text)).as_py()
     alike = lengths["min"] == lengths["max"] and (lengths["min"] or 0) > EXACT_DIGITS

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from regress_core.tables.options import Kind
 from regress_core.tables.reading import Reading, excerpt
-from regress_core.tables.values.cells import Distinct
+from regress_core.tables.values.cells import Arrow, Distinct
 from regress_core.tables.values.spelling import canonical
 
 FEWEST_ROWS_OF_TEXT = 20
@@ -44,12 +44,12 @@ def truths(distinct: Distinct) -> Any:
     return places.cast(pa.float64()).to_numpy(zero_copy_only=False)[distinct.codes]
 
 
-def strings(text: Any) -> Any:
+def strings(text: Arrow) -> pd.arrays.ArrowStringArray:
     return pd.arrays.ArrowStringArray(text.cast(pa.large_string()), dtype=_STR)
 
 
 def loosely(level: str) -> str:
-    """Without what typing varies: case, width, spaces and a final full stop."""
+    """A level without what typing varies: case, width, spaces and a final full stop."""
     return "".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".。")
 
 

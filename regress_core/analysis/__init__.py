@@ -1,1 +1,0 @@
-"""Questions asked of fits: paths, influence, checks and comparisons."""

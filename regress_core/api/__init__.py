@@ -1,0 +1,1 @@
+"""The functions that `import regress_core as rc` offers."""

@@ -1,0 +1,1 @@
+"""Covariances, tests and intervals for a least-squares fit."""

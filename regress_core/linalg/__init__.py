@@ -1,0 +1,1 @@
+"""Sums of products, Gram matrices and extended precision. Nothing here knows of tables."""

@@ -1,0 +1,1 @@
+"""Regression that is refitted around each point."""

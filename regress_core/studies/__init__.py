@@ -1,0 +1,1 @@
+"""Experiments on a model: paths, comparisons, races and degrees."""
