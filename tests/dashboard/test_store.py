@@ -177,7 +177,7 @@ def test_expired_tables_are_refused_at_once_and_swept(store):
     assert after.expires(old.id) is None
     assert refusal(after.get, old.id) == "store.expired"
     assert refusal(after.get, new.id[:9] + old.id[9:]) == "store.gone"
-    assert after.sweep() == 1 and after.expires(new.id)
+    assert after.remove_expired() == 1 and after.expires(new.id)
     assert later(store, 31 * DAY).remove_expired() == 1
     assert store.folder.names() == ["the host's notes.txt"]
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, train_test_split
 
 import regress_core as rc
-from regress_core.design.split import fold_labels, hold_out
+from regress_core.design.split import KFold as OurKFold
+from regress_core.design.split import hold_out
 from regress_core.design.usable_columns import likely_target
 from regress_core.tables.read import as_table
 from tests.made import mixed, numbers
@@ -33,7 +34,7 @@ def test_splits_and_folds_are_scikit_learns(rows, share, seed, folds):
         train_test_split(kept, test_size=share, random_state=seed),
     )
     assert [split.train.tolist(), split.test.tolist()] == [part.tolist() for part in expected]
-    labels = fold_labels(rows, folds, seed)
+    labels = OurKFold(folds, seed).labels(rows)
     for index, (_, held) in enumerate(KFold(folds, shuffle=True, random_state=seed).split(kept)):
         assert np.flatnonzero(labels == index).tolist() == held.tolist()
 

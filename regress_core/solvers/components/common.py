@@ -43,8 +43,9 @@ def component_solver(
         lines = comment(f"fit.{solved.settled.solver}")
         if rank < solved.settings["components"]:
             lines += [*comment("fit.fewer_components"), f"components = {rank}"]
-        if found := counterparts(solved):
-            return [lines + found[0].script(listing, solved)]
+        # The script repeats rows that have counts, so only weights rule scikit-learn out.
+        if solved.design.preparation.intercept and not solved.design.preparation.weights:
+            return [lines + estimator(solved, Spelt(rank, "components")).script(listing, solved)]
         return [lines + comment("fit.components_in_numpy"), *_in_numpy(solved, directions)]
 
     def solve(design: Design, settings: Settings) -> Solution:
