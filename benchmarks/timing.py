@@ -25,7 +25,7 @@ def table(rows: int, columns: int, correlation: float = 0.3, seed: int = 0) -> p
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
     """The best of as many runs as fit in a second or two; at least two unless one is long."""
-    # The last contestant's BLAS threads spin for a snapshot, and would slow the next.
+    # The last contestant's BLAS threads spin for a moment, and would slow the next.
     time.sleep(0.15)
     times: list[float] = []
     while len(times) < MOST_RUNS and (

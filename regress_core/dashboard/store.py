@@ -152,7 +152,7 @@ class Store:
                 self.folder.remove(claim.name)
             if excess > sum(one.size for one in _unfinished(names) if one != claim):
                 break
-            # The claims in the way may be giving way to this one at the same snapshot.
+            # The claims in the way may be giving way to this one at the same moment.
             time.sleep(random.uniform(0, 0.01 * 2**attempt))
         raise InputError("store.full", quota=self.quota / MB)
 

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from regress_core.arrays import BLOCK_CELLS, Block, Indices, Positions, Vector, chunks, row_count
 from regress_core.design.learning import learn
 from regress_core.design.preparation import Preparation
-from regress_core.design.problem import Problem, problem_from
 from regress_core.design.questions import columns_read
 from regress_core.design.source import Batch, RowSource
 from regress_core.design.split import KFold, Split
 from regress_core.lazy import cached_property
 from regress_core.linalg.moments import Moments
+from regress_core.linalg.problem import Problem, problem_from
 from regress_core.notes import Note
 from regress_core.terms.blueprint import Blueprint
 from regress_core.terms.term import INTERCEPT

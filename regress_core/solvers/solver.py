@@ -10,7 +10,7 @@ import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.listing import Listing, Paragraphs
 from regress_core.solvers.registry import SOLVERS
 from regress_core.solvers.settings import Settings

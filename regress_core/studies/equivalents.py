@@ -10,8 +10,8 @@ import numpy as np
 from scipy import linalg
 
 from regress_core.arrays import Matrix, Vector
-from regress_core.design.problem import Problem
 from regress_core.linalg.moments import EPSILON
+from regress_core.linalg.problem import Problem
 from regress_core.model.fit import Fit
 from regress_core.solvers.counterpart import Estimator, Spelt
 from regress_core.solvers.solver import l1_share, penalty_is_per_row

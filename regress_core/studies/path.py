@@ -1,4 +1,4 @@
-"""How the coefficients and the error change as a solver's hyperparameter turns."""
+"""How the coefficients and the error change as a solver's hyperparameter varies."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -8,8 +8,8 @@ import numpy as np
 
 from regress_core.arrays import Matrix, Vector
 from regress_core.design.design import Design
-from regress_core.design.problem import Problem, problem_from
 from regress_core.linalg.moments import Moments
+from regress_core.linalg.problem import Problem, problem_from
 from regress_core.solvers.penalised import lasso, ridge
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.solver import l1_share, penalty_is_per_row

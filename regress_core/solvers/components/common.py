@@ -6,7 +6,7 @@ import numpy as np
 
 from regress_core.arrays import Vector
 from regress_core.design.design import Design
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.listing import Listing, Paragraphs, comment
 from regress_core.notes import InputError
 from regress_core.solvers.counterpart import Estimator, Spelt, counterpart_script, rank_of

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regress_core.arrays import Matrix, Vector
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.solvers.components.common import component_solver
 from regress_core.solvers.counterpart import Estimator, Spelt
 from regress_core.solvers.settings import Settings

@@ -6,7 +6,7 @@ This is Dayal and MacGregor's kernel form, which needs only XᵀX and Xᵀy.
 import numpy as np
 
 from regress_core.arrays import Matrix, Vector
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.solvers.components.common import component_solver, most_components
 from regress_core.solvers.counterpart import Estimator, Spelt
 from regress_core.solvers.settings import Settings

@@ -8,9 +8,9 @@ import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Vector
 from regress_core.design.design import Design, per_design
-from regress_core.design.problem import Problem
 from regress_core.lazy import cached_property
 from regress_core.linalg.moments import Moments
+from regress_core.linalg.problem import Problem
 from regress_core.linalg.quadratic import Quadratic
 from regress_core.solvers.kernel import kernel
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Positions, Vector, row_count, shaped
 from regress_core.design.design import Design, per_design
-from regress_core.design.problem import Problem
 from regress_core.design.split import Fold
 from regress_core.lazy import cached_property
+from regress_core.linalg.problem import Problem
 from regress_core.notes import InputError
 from regress_core.solvers.local.counterpart import counterparts, script
 from regress_core.solvers.settings import Settings

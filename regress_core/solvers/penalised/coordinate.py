@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regress_core.arrays import Matrix, Vector
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.solvers.kernel import kernel
 
 POLISH_STEPS = 25

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regress_core.arrays import Indices, Matrix, Vector
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.solvers.kernel import kernel
 
 # A term with less than this share of its length outside the active terms' span cannot enter.

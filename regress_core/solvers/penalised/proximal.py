@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regress_core.arrays import Vector
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 
 
 def iterates(problem: Problem, l1: float, l2: float, accelerated: bool) -> Iterator[Vector]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from regress_core.arrays import Matrix, Vector
 from regress_core.design.design import Design
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.solvers.least_squares import ols
 from regress_core.solvers.penalised.counterpart import counterparts, script
 from regress_core.solvers.settings import GRID_POINTS, Settings

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regress_core.arrays import Indices, Vector
-from regress_core.design.problem import Problem
+from regress_core.linalg.problem import Problem
 from regress_core.linalg.quadratic import Quadratic, Spectrum
 from regress_core.solvers.settings import Settings
 from regress_core.solvers.solver import l1_share, penalty_is_per_row
