@@ -17,7 +17,7 @@ from regress_core.tables.values.spelling import is_comment, look_of
 
 SAMPLE_LINES = 100
 SAMPLE_CHARACTERS = 100_000
-DETECTED_CHARACTERS = 10_000
+DETECTED_CHARACTERS = 5_000
 SEPARATORS = ",;\t| "
 _UNUSED_CHARACTER = "\x1f"
 

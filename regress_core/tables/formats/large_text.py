@@ -5,16 +5,18 @@ later cell does not fit is parsed again as strings. Either way the table is the 
 """
 
 import re
+from itertools import pairwise
 
 import pyarrow as pa
 
 from regress_core.tables import limits
 from regress_core.tables.formats.dialect import Dialect
-from regress_core.tables.formats.parser import read_csv
+from regress_core.tables.formats.parser import block_size, read_csv
 from regress_core.tables.formats.source import arrow_copy
 from regress_core.tables.layout.header import Row
 from regress_core.tables.options import Mark
 from regress_core.tables.reading import Reading
+from regress_core.tables.threads import side_by_side
 from regress_core.tables.values.cells import Cells
 from regress_core.tables.values.dates import TIMESTAMP, iso_timestamps
 from regress_core.tables.values.spelling import GAPS, TICKED, look_of, proved_mark
@@ -22,7 +24,7 @@ from regress_core.tables.values.spelling import GAPS, TICKED, look_of, proved_ma
 SMALLEST_FILE = limits.MB
 JUDGED_CELLS, FEWEST_JUDGED_ROWS, RETRIES = 20_000, 10, 2
 LEVELS = pa.dictionary(pa.int32(), pa.string())
-_MISFIT = re.compile(r"In CSV column #(\d+)")
+_MISFIT, _LINE_END = re.compile(r"In CSV column #(\d+)"), re.compile(b"\n")
 
 
 def parse_large(
@@ -42,10 +44,18 @@ def parse_large(
         types = {
             n: kind for n, cells in enumerate(columns) if (kind := _type(cells, mark, assumed))
         }
-    source, quoted = arrow_copy(text), dialect.quote.encode() in text.obj  # type: ignore[operator]
+    # Lines cut here parse faster than on Arrow's own threads, but a quoted cell may span a cut.
+    quoted = dialect.quote.encode() in text.obj  # type: ignore[operator]
+    cuts = (_LINE_END.search(text, at) for at in range(0, len(text), block_size(width))[1:])
+    ends = sorted({0, *(cut.end() for cut in cuts if cut), len(text)})
+    pieces = [arrow_copy(text)] if quoted else [text[a:b] for a, b in pairwise(ends)]
+
+    def parsed(piece: memoryview | pa.Buffer) -> pa.Table:
+        return read_csv(piece, dialect, width, types, mark, GAPS, threads=quoted)
+
     for attempt in range(RETRIES + 1):
         try:
-            table = read_csv(source, dialect, width, types, mark, GAPS, True, quoted)
+            table = pa.concat_tables(side_by_side(parsed, pieces, len(text)))
         except pa.ArrowInvalid as error:
             if not (misfit := _MISFIT.match(str(error))):
                 break

@@ -16,6 +16,10 @@ from regress_core.tables.values.cells import Cells
 BLOCK, BYTES_PER_COLUMN = limits.MB, 8192
 
 
+def block_size(width: int) -> int:
+    return max(BLOCK, width * BYTES_PER_COLUMN)
+
+
 def read_csv(
     text: bytes | memoryview | pa.Buffer,
     dialect: Dialect,
@@ -24,7 +28,6 @@ def read_csv(
     mark: str = ".",
     gaps: Collection[str] = (),
     threads: bool = False,
-    multiline: bool = True,
     on_ragged: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
 ) -> pa.Table:
     """A column is strings as they are written, unless `types` says otherwise."""
@@ -35,14 +38,14 @@ def read_csv(
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(
             column_names=list(schema),
-            block_size=max(BLOCK, width * BYTES_PER_COLUMN),
+            block_size=block_size(width),
             use_threads=threads,
         ),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.character,
             quote_char=dialect.quote,
             escape_char=dialect.escape or False,
-            newlines_in_values=multiline,
+            newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=on_ragged,
         ),
