@@ -28,7 +28,9 @@ def terms_for(
         if name in levels:
             return indicators(name)[1:]
         # A power of a two-valued column only repeats the column.
-        return [Power(name, n + 1) for n in range(1 if name in two_valued else degree)]
+        if degree == 1 or name in two_valued:
+            return (Power(name),)
+        return [Power(name, exponent) for exponent in range(1, degree + 1)]
 
     main = {name: forms(name, preparation.degree) for name in features}
     if not preparation.intercept and (first := next((f for f in features if f in levels), None)):

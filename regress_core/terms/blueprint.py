@@ -70,8 +70,9 @@ class Blueprint:
 
     def centred_on(self, columns: Columns, rows: Indices) -> "Blueprint":
         """A copy with each origin at the term's median over a few of `rows`."""
-        plain = replace(self, origin=np.zeros(len(self.terms)))
-        return replace(self, origin=middle(plain.block(columns, spread_sample(rows))))
+        centred = replace(self, origin=np.zeros(len(self.terms)))
+        centred.origin[:] = middle(centred.block(columns, spread_sample(rows)))
+        return centred
 
 
 def spread_sample(rows: Indices) -> Indices:

@@ -2,7 +2,8 @@
 
 `en/model.toml` holds the keys `model.*`. Entries are plain text with `{name}` slots. An entry
 with `one` and `other` forms is chosen by its `count` value. The slots `{named[sheet]}`,
-`{on[day_first]}` and `{off[day_first]}` name a reading option as its user meets it.
+`{on[day_first]}` and `{off[day_first]}` name a reading option as its user meets it. Advice after
+`{in_code}` is left off pages, where buttons take its place.
 """
 
 import math
@@ -47,6 +48,8 @@ def say(key: str, /, **values: Any) -> str:
         entry = entry[part]
     if isinstance(entry, dict):
         entry = entry["one" if values["count"] == 1 else "other"]
+    cause, _, advice = entry.partition("{in_code}")
+    entry = cause + advice if surface.get() == "code" else cause
     return str(entry.format_map({name: show(value) for name, value in values.items()} | _ADVICE))
 
 

@@ -1,12 +1,14 @@
 """Cells that could be read two ways stop a fit that uses them, until one option answers."""
 
+from contextvars import copy_context
+
 import pandas as pd
 import pytest
 
 import regress_core as rc
 from regress_core.dashboard.answers import answers_to
 from regress_core.tables.options import ReadOptions
-from regress_core.text import speaking
+from regress_core.text import speaking, surface
 
 DAY = pd.Timestamp
 
@@ -47,6 +49,9 @@ def test_each_answer_gives_its_reading_and_ends_the_question(cells, readings):
     with pytest.raises(rc.InputError, match="x") as raised:
         rc.fit(rc.read_table(raw), "y", features=["x"])
     answers = answers_to(raised.value.note, ReadOptions())
+    in_code = str(raised.value.note)
+    on_a_page = copy_context().run(lambda: surface.set("page") and str(raised.value.note))
+    assert in_code.startswith(on_a_page) and len(on_a_page) < len(in_code)
     with speaking("zh"):
         assert len(answers_to(raised.value.note, ReadOptions())) == 2
     for options, expected in zip(answers.values(), readings, strict=True):
