@@ -109,7 +109,8 @@ def bytes_held(root: Any) -> int:
         elif isinstance(item, bytes | str):
             total += len(item)
         elif isinstance(item, dict):
-            waiting.extend(list(item.values()))
+            # Not item.values(), which would make a lazy dictionary compute its entries.
+            waiting.extend(list(dict.values(item)))
         elif isinstance(item, list | tuple):
             waiting.extend(item)
         elif type(item).__module__.startswith(("regress_core", "pages")):
